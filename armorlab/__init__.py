@@ -1,0 +1,6 @@
+"""Tabletop RPG armor rules as tables, charts and live panels. Start with `al.load("piecemeal")`."""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

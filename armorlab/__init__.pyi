@@ -1,0 +1,8 @@
+from .errors import ArmorError as ArmorError
+from .kit import Kit as Kit
+from .loading import load as load
+from .loading import systems as systems
+from .ruleset import Ruleset as Ruleset
+from .saving import write_table as write_table
+
+__version__: str

@@ -1,0 +1,155 @@
+"""Typed values: a `Field` reads a table cell, an option or a setting, however it was typed."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from armorlab.errors import ArmorError
+from armorlab.names import Names, listed, quote, squash
+
+Array = npt.NDArray[Any]
+DECIMALS = 6
+_FLAGS = dict.fromkeys(["yes", "y", "true", "on", "x", "1", "1.0"], True)
+_FLAGS |= dict.fromkeys(["no", "n", "false", "off", "0", "0.0"], False)
+_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
+_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,\s'\u2019])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+
+
+class CommaText(str):
+    """Text from a file whose numbers may have decimal commas, so that a dot may mark thousands."""
+
+
+def is_blank(value: object) -> bool:
+    """Whether a cell holds nothing."""
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value))
+
+
+def number(value: object, unit: str = "") -> float:
+    """The number in a cell, or NaN if it holds none. A separator that could mean two things is refused.
+
+    >>> number("0,8"), number("1.234,5"), number("33 lb", "lb")
+    (0.8, 1234.5, 33.0)
+    """
+    if not isinstance(value, str):
+        usable = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300
+        return float(str(value) if isinstance(value, np.floating) else value) if usable else math.nan  # type: ignore[arg-type]
+    text = value.strip().lower().replace("\u2212", "-").replace("\u2013", "-").removesuffix(unit).strip()
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and _PLAIN.fullmatch(text):
+        if "," in text or isinstance(value, CommaText):
+            plain = re.sub("[.,]", "", text)
+            raise ArmorError(f"{quote(value)} could be thousands or a decimal. Write {plain} or {text}0.")
+    elif grouped:
+        text = grouped[1].replace(grouped[2], "") + "." + (grouped[3] or "0")
+    return float(text.replace(",", ".")) if _PLAIN.fullmatch(text) else math.nan
+
+
+@dataclass(frozen=True)
+class Field:
+    """A named value and what it may hold.
+
+    `refers` names a table whose keys are the choices, `tidy` checks and respells text, and `slider` is the range
+    that a panel offers. As an option, a field may bare the locations `uncovers` whenever it is not at its default,
+    and `is_armor` says that an unarmored wearer lacks it.
+    """
+
+    name: str
+    kind: Literal["whole", "amount", "text", "choice", "flag"]
+    label: str = ""
+    default: Any = None
+    low: float = 0
+    high: float = 1_000_000
+    choices: tuple[Any, ...] = ()
+    optional: bool = False
+    unit: str = ""
+    refers: str = ""
+    tidy: Callable[[str], str] | None = None
+    slider: tuple[int, int] | None = None
+    uncovers: str = ""
+    is_armor: bool = False
+    aliases: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def _choices(self) -> Names[Any]:
+        return Names(self.choices, dict(self.aliases))
+
+    def read(self, value: object) -> Any:
+        """The value in its own type, or an error that says what it must be."""
+        if is_blank(value) or (self.optional and isinstance(value, str) and not squash(value)):
+            if self.optional:
+                return None
+            raise ArmorError(f"{self.name} is missing. It must be {self.expected}.")
+        if self.kind == "text":
+            text = " ".join(str(value).split())
+            return self.tidy(text) if self.tidy else text
+        if self.kind == "choice":
+            return self._choice(value)
+        if self.kind == "flag":
+            if str(value).strip().lower() in _FLAGS:
+                return _FLAGS[str(value).strip().lower()]
+        elif self.low <= (found := number(value, self.unit)) <= self.high:
+            if self.kind == "amount":
+                return round(found, DECIMALS) + 0.0
+            if found.is_integer():
+                return int(found)
+        raise ArmorError(f"{self.name} must be {self.expected}, not {quote(value)}.")
+
+    def _choice(self, value: object) -> Any:
+        if "on" in self.choices and isinstance(value, bool):
+            value = "on" if value else "off"
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        return self._choices.find(value, self.name)
+
+    @property
+    def expected(self) -> str:
+        """What the field takes, in words."""
+        span = f"number from {self.low:,.0f} to {self.high:,.0f}"
+        words = {"whole": f"a whole {span}", "amount": f"a {span}", "flag": "yes or no", "text": "some text"}
+        return words.get(self.kind) or listed(map(quote, self.choices), "or")
+
+    def array(self, values: Iterable[Any]) -> Array:
+        """Values that `read` gave, as an array; a missing number is NaN."""
+        if self.kind in ("text", "choice"):
+            return np.array(list(values), dtype=object)
+        whole = self.kind == "whole" and not self.optional
+        return np.array(list(values), dtype=bool if self.kind == "flag" else np.int64 if whole else float)
+
+    def read_each(self, values: object, most: int) -> list[Any]:
+        """One value or several, as a list."""
+        return [self.read(value) for value in several(values, self.name, most)]
+
+
+def several(values: Any, name: str, most: int) -> list[Any]:
+    """A list from one value or an iterable of them, refusing none at all or more than `most`."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [values]
+    found = [] if isinstance(values, range) and values[most:] else [v for v, _ in zip(values, range(most + 1))]  # noqa: B905
+    if not 0 < len(found) <= most:
+        raise ArmorError(f"Give {name} at least one value and at most {most:,}.")
+    return found
+
+
+def read_keywords(fields: Mapping[str, Field], given: Mapping[str, object], what: str, where: str) -> dict[str, Any]:
+    """Keywords under their proper names and in their own types."""
+    names = [name if name in fields else Names(fields).find(name, what, where) for name in given]
+    return {name: fields[name].read(value) for name, value in zip(names, given.values(), strict=True)}
+
+
+def show(value: object) -> str:
+    """A value as kit text, cards and messages write it."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if is_blank(value):
+        return "-"
+    return f"{value:.{DECIMALS}f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)

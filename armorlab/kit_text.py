@@ -1,0 +1,122 @@
+"""Kit text: `mail hauberk +10 (wear 2); leather cap; quickness_bonus=15`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from armorlab.errors import ArmorError
+from armorlab.fields import Field, read_keywords, show
+from armorlab.names import Names, quote, squash
+
+if TYPE_CHECKING:
+    from armorlab.ruleset import Ruleset
+
+SEPARATORS = ";,\n"
+NOTHING = "nothing"
+MOST_CHARACTERS = 20_000
+_SPLIT = re.compile(f"[{SEPARATORS}]")
+_STATE = re.compile(r"\(\s*(wear|lost)\s*[=:]?([^()]*)\)", re.IGNORECASE)
+_MAGIC = re.compile(r"^([-+] ?[\d.]+)|\(?([-+] ?[\d.]+)\)?$")
+
+
+class Worn(NamedTuple):
+    """One piece as it is worn: its magic, its repairable wear, and the AV that it has lost for good."""
+
+    piece: str
+    magic: int = 0
+    wear: int = 0
+    lost: int = 0
+
+    def __str__(self) -> str:
+        state = [f"+{self.magic}"] * bool(self.magic)
+        state += [f"({name} {value})" for name, value in (("wear", self.wear), ("lost", self.lost)) if value]
+        return " ".join([self.piece, *state])
+
+
+class Item(NamedTuple):
+    """What the text between two separators means: a piece, an option, or all that a named kit holds."""
+
+    worn: tuple[Worn, ...] = ()
+    options: tuple[tuple[str, Any], ...] = ()
+
+
+def write(worn: Iterable[Worn], options: Mapping[str, Any]) -> str:
+    """Pieces and options as one line."""
+    pieces = [str(each) for each in worn] or [NOTHING]
+    return "; ".join([*pieces, *(f"{name}={show(value)}" for name, value in options.items())])
+
+
+def read(rules: Ruleset, text: object, named: bool = True) -> Item:
+    """Everything in a line of kit text."""
+    if not isinstance(text, str):
+        raise ArmorError(f"Name each piece as text, like {next(iter(rules.positions))!r}, not {quote(text)}.")
+    if len(text) > MOST_CHARACTERS:
+        raise ArmorError(f"Kit text is limited to {MOST_CHARACTERS:,} characters; this has {len(text):,}.")
+    return _joined([item(rules, part, named) for part in _SPLIT.split(text)])
+
+
+def read_all(rules: Ruleset, texts: Iterable[object]) -> Item:
+    """Everything in several lines of kit text, or lists of them."""
+    lines = [line for text in texts for line in (text if isinstance(text, list | tuple) else [text])]
+    return _joined([read(rules, line) for line in lines])
+
+
+def _joined(items: list[Item]) -> Item:
+    return Item(tuple(w for each in items for w in each.worn), tuple(o for each in items for o in each.options))
+
+
+def item(rules: Ruleset, text: str, named: bool = True) -> Item:
+    """The meaning of one part of kit text. A named kit cannot hold another, so `named` is off inside one."""
+    text = " ".join(text.split())
+    if text in rules.positions:
+        return Item((Worn(text),))
+    if squash(text) in ("", NOTHING):
+        return Item()
+    state = {}
+    for name, value in _STATE.findall(text):
+        state[name.lower()] = Field(name.lower(), "whole", high=100_000).read(value)
+    name, magic = _STATE.sub("", text).strip(), "0"
+    if not rules.piece_names.get(name) and "=" not in name[1:] and (found := _MAGIC.search(name)):
+        name, magic = _MAGIC.sub("", name, count=1).strip(), (found[1] or found[2]).replace(" ", "")
+    if piece := rules.piece_names.get(re.sub(r"/ ?2$", "", name)):
+        if any(state.values()) and not rules.system.wears:
+            raise ArmorError(f"{rules.name} has no rules for wear. Write {piece!r} alone.")
+        return Item((Worn(piece, _magic(rules, piece, magic), **state),))
+    kits = rules.rows("kits") if named else {}
+    if kit := rules.kit_names.get(text) if named else None:
+        return read(rules, kits[kit]["pieces"], named=False)
+    option, equals, value = text.partition("=")
+    if equals and option:
+        return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.name).items()))
+    hint = Names([*rules.positions, *kits]).hint(name)
+    raise ArmorError(f"No piece {quote(name)} in {rules.name}. {hint}")
+
+
+def _magic(rules: Ruleset, piece: str, typed: str) -> int:
+    most = int(rules.max_magic[rules.positions[piece]])
+    if not most and typed.strip("+0"):
+        raise ArmorError(f"{piece!r} cannot be magical in {rules.name}. Write it without {typed}.")
+    return int(Field(f"The magic on {piece!r}", "whole", high=most).read(typed))
+
+
+def options_of(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Options from kit text, refusing one that is given two values."""
+    options: dict[str, Any] = {}
+    for name, value in pairs:
+        if options.setdefault(name, value) != value:
+            raise ArmorError(f"{name} is given twice, as {show(options[name])} and {show(value)}. Keep one.")
+    return options
+
+
+def respell(rules: Ruleset, text: str) -> str:
+    """The same text in its own order and punctuation, with each name spelt as the tables spell it."""
+
+    def proper(match: re.Match[str]) -> str:
+        worn, options = item(rules, match[0])
+        if rules.kit_names.get(match[0]) and not rules.piece_names.get(match[0]):
+            return str(rules.kit_names.get(match[0]))
+        return f"{options[0][0]}={show(options[0][1])}" if options else write(worn, {})
+
+    return re.sub(rf"[^{SEPARATORS}\s]([^{SEPARATORS}]*[^{SEPARATORS}\s])?", proper, text.strip())

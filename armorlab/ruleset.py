@@ -1,0 +1,272 @@
+"""A ruleset: a system, its tables and its settings."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, wraps
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from armorlab import body, evaluation, house, kit_text, tables, workbooks
+from armorlab.errors import ArmorError
+from armorlab.fields import Array, Field, read_keywords
+from armorlab.kit import Kit
+from armorlab.names import Names, quote
+from armorlab.sheets import Source
+from armorlab.system import Batch, Columns, System
+from armorlab.tables import Row, Rows
+
+T = TypeVar("T")
+
+
+def per_ruleset(function: Callable[[Ruleset], T]) -> Callable[[Ruleset], T]:
+    """Work a function out once for each ruleset, and keep the answer as long as the ruleset lives."""
+
+    @wraps(function)
+    def remembered(rules: Ruleset) -> T:
+        if function not in rules._memo:
+            rules._memo[function] = function(rules)
+        return rules._memo[function]
+
+    return remembered
+
+
+def _frozen(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+class Ruleset:
+    """One system's tables and settings. Get one from `al.load`; `amend` gives a changed copy."""
+
+    def __init__(self, system: System, rows: Mapping[str, Rows], settings: Mapping[str, Any], book: Mapping[str, Rows]):  # noqa: ANN204
+        self._system, self._rows, self._book = system, dict(rows), book
+        self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
+        self._specs = {table.name: table for table in system.tables}
+        self._memo: dict[Any, Any] = {}
+
+    @property
+    def system(self) -> System:
+        """The description of the system: its options, stats and functions."""
+        return self._system
+
+    @property
+    def name(self) -> str:
+        """The name of the system."""
+        return self._system.name
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """Every setting and its value."""
+        return MappingProxyType(self._settings)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        """The names of the tables; `rules[name]` gives one."""
+        return tuple(self._rows)
+
+    @cached_property
+    def book(self) -> Ruleset:
+        """The system as it ships, with no house rule and every setting at its default."""
+        return Ruleset(self._system, self._book, {}, self._book)
+
+    @cached_property
+    def digest(self) -> str:
+        """A short fingerprint of every table and setting: equal digests give equal results."""
+        return hashlib.sha256(repr((self.name, self._settings, self._rows)).encode()).hexdigest()[:16]
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        name = Names(self._rows).find(table, "table", self.name)
+        key, *fields = self._specs[name].fields
+        columns = {field.name: self.column(name, field.name) for field in fields}
+        columns["origin"] = np.array([row["origin"] for row in self._rows[name].values()], dtype=object)
+        return pd.DataFrame(columns, pd.Index(list(self._rows[name]), name=key.name), copy=True)
+
+    def _ipython_key_completions_(self) -> tuple[str, ...]:
+        return self.tables
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Ruleset) and self.digest == other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ruleset, (self._system, self._rows, self._settings, self._book)
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self._settings.items())
+        return f"<{self.name} rules{settings}; changes from the book: {len(self.changes())}; digest {self.digest}>"
+
+    def _repr_html_(self) -> str:
+        from armorlab.display import ruleset
+
+        return ruleset(self)
+
+    def wear(self, *pieces: str, **options: Any) -> Kit:
+        """A kit of these pieces, named kits or kit text. Keywords give the wearer's details."""
+        worn, written = kit_text.read_all(self, pieces)
+        return Kit(self, worn, kit_text.options_of(written) | read_keywords(self.options, options, "option", self.name))
+
+    def kits(self) -> dict[str, Kit]:
+        """The named kits that can be worn under these rules."""
+        return dict(self._named)
+
+    @cached_property
+    def _named(self) -> dict[str, Kit]:
+        found = {}
+        for name in self._rows["kits"]:
+            with suppress(ArmorError):
+                found[name] = self.wear(name)
+        return found
+
+    def evaluate(self, frame: pd.DataFrame | Iterable[str]) -> pd.DataFrame:
+        """The frame with stats added row for row, from its `pieces` column of kit text and any option columns."""
+        return evaluation.evaluate(self, frame)
+
+    def amend(
+        self,
+        workbook: str | os.PathLike[str] | None = None,
+        /,
+        *,
+        remove: Mapping[str, Any] | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        **changes: Source | Mapping[Any, Any] | int,
+    ) -> Ruleset:
+        """A copy with house rules.
+
+        Each keyword is a setting, or a table with the rows to change: a path, a DataFrame or `{key: {column: value}}`.
+        `workbook` has a sheet for each table to change. `remove` is `{table: keys}`, and `columns` maps your own
+        headings to ours.
+        """
+        return house.amend(self, workbook, remove or {}, columns or {}, changes)
+
+    def changes(self) -> pd.DataFrame:
+        """Each difference from the book: table, key, column, the book's value and this one."""
+        return house.changes(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write every table and setting to one .xlsx workbook, which `al.load` reads back."""
+        workbooks.save(self, path)
+
+    def rebuilt(self, rows: Mapping[str, Rows], settings: Mapping[str, Any]) -> Ruleset:
+        """The same system with other rows and settings, unchecked: `amend` is the checked way."""
+        return Ruleset(self._system, rows, settings, self._book)
+
+    def rows(self, table: str) -> Mapping[Any, Mapping[str, Any]]:
+        """A table as a read-only mapping from key to row."""
+        if table not in self._memo:
+            self._memo[table] = MappingProxyType({k: MappingProxyType(row) for k, row in self._rows[table].items()})
+        return self._memo[table]
+
+    def plain_rows(self) -> dict[str, dict[Any, Row]]:
+        """A copy of every table, as dictionaries."""
+        return {name: {key: dict(row) for key, row in rows.items()} for name, rows in self._rows.items()}
+
+    def column(self, table: str, column: str) -> Array:
+        """One column of a table, the key included, as a read-only array."""
+        if (table, column) not in self._memo:
+            field = next(field for field in self._specs[table].fields if field.name == column)
+            values = (row.get(column, key) for key, row in self._rows[table].items())
+            self._memo[table, column] = _frozen(field.array(values))
+        return self._memo[table, column]
+
+    def band(self, table: str, bound: str, values: Array) -> Array:
+        """For each value, the position of the row with the highest `bound` that it reaches, or else the lowest."""
+        bounds = self.column(table, bound)
+        order = np.argsort(bounds)
+        return order[np.searchsorted(bounds[order][1:], values, side="right")]
+
+    def constant(self, name: str) -> int:
+        """A value from the constants table."""
+        return self._rows["constants"][name]["value"]
+
+    def origin(self, **keys: Iterable[Any]) -> str:
+        """The least certain origin among these rows, given as `table=keys`."""
+        return tables.weakest(self._rows[table][key]["origin"] for table, each in keys.items() for key in each)
+
+    def compute(self, batch: Batch) -> Columns:
+        """Options, stats and the figures between them, for a batch of kits."""
+        return batch.options | self._system.compute(self, batch)
+
+    def bound(self, fields: Iterable[Field]) -> Mapping[str, Field]:
+        """Fields by name, with their choices and aliases taken from these tables."""
+        aliases = tuple(self._aliases.items())
+        return MappingProxyType({f.name: replace(tables.bind(f, self._rows), aliases=aliases) for f in fields})
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return {alias: row["means"] or "" for alias, row in self._rows.get("aliases", {}).items()}
+
+    @cached_property
+    def options(self) -> Mapping[str, Field]:
+        """The options that a kit takes."""
+        return self.bound(self._system.options)
+
+    @cached_property
+    def stat_names(self) -> pd.Index[str]:
+        """The names of the stats."""
+        return pd.Index([stat.name for stat in self._system.stats])
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        """Each piece's place in the pieces table."""
+        return MappingProxyType({name: i for i, name in enumerate(self._rows["pieces"])})
+
+    @cached_property
+    def piece_names(self) -> Names[str]:
+        """The pieces, for looking up as typed."""
+        return Names(self.positions, self._aliases)
+
+    @cached_property
+    def kit_names(self) -> Names[str]:
+        """The named kits, for looking up as typed."""
+        return Names(self._rows["kits"], self._aliases)
+
+    @cached_property
+    def slots(self) -> Mapping[str, tuple[str, ...]]:
+        """Groups of pieces of which one at most can be worn."""
+        setting = self._system.slot_setting
+        free = setting is not None and self._settings[setting[0]] == setting[1]
+        groups: dict[str, tuple[str, ...]] = {}
+        for name, row in self._rows["pieces"].items():
+            slot = name if free else row["slot"]
+            groups[slot] = (*groups.get(slot, ()), name)
+        return MappingProxyType(groups)
+
+    @cached_property
+    def slot_of(self) -> Array:
+        """For each piece, the position of its slot."""
+        slot = {name: i for i, names in enumerate(self.slots.values()) for name in names}
+        return _frozen(np.array([slot[name] for name in self.positions]))
+
+    @cached_property
+    def max_magic(self) -> Array:
+        """For each piece, the most magic that it can bear."""
+        most = self._system.max_magic
+        return _frozen(most(self) if most else np.zeros(len(self.positions), dtype=np.int64))
+
+    @cached_property
+    def layers(self) -> Mapping[str, tuple[body.Layer, ...]]:
+        """What each piece puts on the neutral body."""
+        return MappingProxyType(dict.fromkeys(self.positions, ()) | self._system.layers(self))
+
+    @cached_property
+    def covers(self) -> Mapping[str, frozenset[int]]:
+        """The cells of the neutral body under each piece."""
+        empty = frozenset[int]()
+        return MappingProxyType({p: empty.union(*(x.cells for x in each)) for p, each in self.layers.items()})
+
+
+def as_rules(value: object, name: str = "rules") -> Ruleset:
+    """The value, if it is a ruleset."""
+    if not isinstance(value, Ruleset):
+        raise ArmorError(f"{name} must be a ruleset, such as al.load('piecemeal'), not {quote(value)}.")
+    return value

@@ -1,0 +1,167 @@
+"""What a module in `armorlab.rulebooks` provides: one `System`."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from armorlab import body
+from armorlab.fields import Array, Field
+from armorlab.tables import Table
+
+if TYPE_CHECKING:
+    from armorlab.kit import Kit
+    from armorlab.ruleset import Ruleset
+
+Columns = dict[str, Array]
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """N kits as arrays. Each piece worn is one entry of `row`, `piece`, `magic` and `wear`; options have N values."""
+
+    size: int
+    row: Array
+    piece: Array
+    magic: Array
+    wear: Array
+    options: Columns
+
+    def sum(self, per_entry: Array) -> Array:
+        """For each kit, the sum of a value that each entry has; whole numbers stay whole."""
+        sums = np.bincount(self.row, per_entry, self.size)
+        return sums.round(6).astype(float) if per_entry.dtype.kind == "f" else sums.astype(np.int64)
+
+    def total(self, per_piece: Array) -> Array:
+        """For each kit, the sum of a column of the pieces table."""
+        return self.sum(per_piece[self.piece])
+
+    def only(self, entries: Array) -> Batch:
+        """The same kits with only the entries in a mask."""
+        at = np.flatnonzero(entries)
+        return Batch(self.size, self.row[at], self.piece[at], self.magic[at], self.wear[at], self.options)
+
+    def pick(self, among: Array) -> tuple[Array, Array]:
+        """For each kit, the one piece worn from a mask of the pieces table (or -1), and its magic."""
+        chosen = among[self.piece]
+        return self.sum(chosen * (self.piece + 1)) - 1, self.sum(chosen * self.magic)
+
+
+class Stat(NamedTuple):
+    """One result. `better` is +1 if more is better for the wearer, -1 if less is, and 0 if it is not ranked.
+
+    A `penalty` is a drawback of armor in play. `where` puts the number on those locations of the body figure.
+    """
+
+    name: str
+    label: str
+    better: int = 0
+    unit: str = ""
+    penalty: bool = False
+    where: str = ""
+
+    @property
+    def title(self) -> str:
+        """The label with its unit."""
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+
+class Step(NamedTuple):
+    """One line of a kit's working."""
+
+    step: str
+    value: Any
+    rule: str
+    origin: str
+
+
+class Guard(NamedTuple):
+    """A defense that a round's attacks use up. The chances are for one attack while it lasts, by kit and bonus."""
+
+    uses: Array
+    hit_spends: Array
+    hit_spares: Array
+    miss_spends: Array
+
+
+class Blow(NamedTuple):
+    """One attack on N kits.
+
+    `hit` is its chance by kit and bonus once any `guard` is used up. `harm` turns the chances of a damage roll into
+    the chances of each loss, by kit; without it a hit does its whole roll.
+    """
+
+    hit: Array
+    harm: Callable[[Array], Array] | None = None
+    guard: Guard | None = None
+
+
+class Combat(NamedTuple):
+    """How a system resolves attacks. `blow` takes the computed columns, the bonuses and the situation."""
+
+    blow: Callable[[Ruleset, Columns, Array, Values], Blow]
+    situation: tuple[Field, ...]
+    origin: str
+    unit: str = "hit points"
+    usual_damage: Callable[[Ruleset, Values, Values], str | None] | None = None
+
+
+def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
+    """Each piece's layers, from a `construction` table."""
+    return {piece: body.layers(piece, row["layers"]) for piece, row in rules.rows("construction").items()}
+
+
+@dataclass(frozen=True)
+class System:
+    """One game's armor rules. `docs/code.md` explains each part."""
+
+    name: str
+    title: str
+    credit: str
+    idea: str
+    tables: tuple[Table, ...]
+    options: tuple[Field, ...]
+    stats: tuple[Stat, ...]
+    headline: str
+    compute: Callable[[Ruleset, Batch], Columns]
+    steps: Callable[[Kit, Values], Iterable[Step]]
+    settings: tuple[Field, ...] = ()
+    combat: Combat | None = None
+    layers: Callable[[Ruleset], dict[str, tuple[body.Layer, ...]]] = constructed
+    max_magic: Callable[[Ruleset], Array] | None = None
+    wears: bool = False
+    slot_setting: tuple[str, str] | None = None
+    faults: Callable[[Ruleset], Iterable[str]] | None = None
+    refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
+    summary: Callable[[Ruleset], Array] | None = None
+    gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (f"armorlab.rulebooks.{self.name}:SYSTEM",)
+
+    def stat(self, name: str) -> Stat:
+        """The stat of that name."""
+        return next(stat for stat in self.stats if stat.name == name)
+
+
+def sum_text(values: Iterable[Any]) -> str:
+    """Numbers as a sum to read.
+
+    >>> sum_text([10, -1, 0.5])
+    '10 - 1 + 0.5'
+    """
+    return " + ".join(f"{value:g}" for value in values).replace("+ -", "- ") or "0"
+
+
+def cost_steps(kit: Kit, values: Values, names: Iterable[str]) -> Iterable[Step]:
+    """The working of plain sums over the pieces, such as weight and price."""
+    rows = [kit.rules.rows("pieces")[name] for name in names]
+    for stat in map(kit.rules.system.stat, ("weight", "price")):
+        parts = [row[stat.name] for row in rows]
+        rule = "a piece is not sold" if None in parts else sum_text(parts)
+        yield Step(stat.title, values[stat.name], rule, kit.rules.origin(pieces=names))
