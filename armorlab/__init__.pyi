@@ -6,3 +6,7 @@ from .ruleset import Ruleset as Ruleset
 from .saving import write_table as write_table
 
 __version__: str
+from .combat import break_even as break_even
+from .combat import damage_odds as damage_odds
+from .combat import odds as odds
+from .combat import survival as survival

@@ -13,7 +13,7 @@ import pandas as pd
 
 from armorlab import batches, body, kit_text
 from armorlab.errors import ArmorError
-from armorlab.fields import Field, read_keywords
+from armorlab.fields import Field, read_keywords, several
 from armorlab.kit_text import Worn
 from armorlab.names import Names, quote
 from armorlab.system import Batch, Columns, Step
@@ -195,6 +195,12 @@ class Kit:
     def _settled(self) -> Kit:
         """The kit without what wear has destroyed, or the wear that went with it."""
         return self._with_wear(self.values["wear_left"], self.intact) if self._rules.system.wears else self
+
+
+def labelled(kits: object, most: int) -> tuple[list[str], list[Kit]]:
+    """Labels and kits from one kit, several, or a mapping from name to kit."""
+    found = [as_kit(kit) for kit in several(kits.values() if isinstance(kits, Mapping) else kits, "kits", most)]
+    return [str(label) for label in (kits if isinstance(kits, Mapping) else found)], found
 
 
 def as_kit(value: object, name: str = "kit") -> Kit:

@@ -78,6 +78,11 @@ class Ruleset:
         return Ruleset(self._system, self._book, {}, self._book)
 
     @cached_property
+    def amended(self) -> bool:
+        """Whether any table differs from the book."""
+        return self._rows != self._book
+
+    @cached_property
     def digest(self) -> str:
         """A short fingerprint of every table and setting: equal digests give equal results."""
         return hashlib.sha256(repr((self.name, self._settings, self._rows)).encode()).hexdigest()[:16]

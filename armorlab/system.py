@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from armorlab.kit import Kit
     from armorlab.ruleset import Ruleset
 
+HIT_POINTS = "hit points"
 Columns = dict[str, Array]
 Values = Mapping[str, Any]
 
@@ -81,11 +82,10 @@ class Step(NamedTuple):
 
 
 class Guard(NamedTuple):
-    """A defense that a round's attacks use up. The chances are for one attack while it lasts, by kit and bonus."""
+    """A defense with some `uses` a round. While it lasts, every hit spends a use, and so do some misses."""
 
     uses: Array
-    hit_spends: Array
-    hit_spares: Array
+    hit: Array
     miss_spends: Array
 
 
@@ -102,13 +102,17 @@ class Blow(NamedTuple):
 
 
 class Combat(NamedTuple):
-    """How a system resolves attacks. `blow` takes the computed columns, the bonuses and the situation."""
+    """How a system resolves attacks.
+
+    `blow` takes the computed columns, the bonuses and the situation. From the situation and a kit's options,
+    `implied` may give the `damage` to use when the caller gives none, and options to override.
+    """
 
     blow: Callable[[Ruleset, Columns, Array, Values], Blow]
     situation: tuple[Field, ...]
     origin: str
-    unit: str = "hit points"
-    usual_damage: Callable[[Ruleset, Values, Values], str | None] | None = None
+    unit: str = HIT_POINTS
+    implied: Callable[[Ruleset, Values, Values], Values] | None = None
 
 
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
@@ -138,7 +142,7 @@ class System:
     slot_setting: tuple[str, str] | None = None
     faults: Callable[[Ruleset], Iterable[str]] | None = None
     refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
-    summary: Callable[[Ruleset], Array] | None = None
+    summary: Callable[[Ruleset, Values], Array] | None = None
     gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -158,10 +162,17 @@ def sum_text(values: Iterable[Any]) -> str:
     return " + ".join(f"{value:g}" for value in values).replace("+ -", "- ") or "0"
 
 
-def cost_steps(kit: Kit, values: Values, names: Iterable[str]) -> Iterable[Step]:
+def cost_steps(kit: Kit, values: Values, names: Sequence[str]) -> Iterable[Step]:
     """The working of plain sums over the pieces, such as weight and price."""
     rows = [kit.rules.rows("pieces")[name] for name in names]
     for stat in map(kit.rules.system.stat, ("weight", "price")):
         parts = [row[stat.name] for row in rows]
         rule = "a piece is not sold" if None in parts else sum_text(parts)
         yield Step(stat.title, values[stat.name], rule, kit.rules.origin(pieces=names))
+
+
+def specials(kit: Kit) -> Iterable[Step]:
+    """What the `special` column says of each piece worn."""
+    for name in kit.pieces:
+        if (row := kit.rules.rows("pieces")[name])["special"]:
+            yield Step("Special", row["special"], name, row["origin"])

@@ -56,6 +56,7 @@ def piece_name(name: str) -> str:
 
 PIECE = Field("piece", "text", tidy=piece_name)
 LIKE = Field("like", "choice", choices=tuple(body.MATERIALS), optional=True)
+SPECIAL = Field("special", "text", optional=True)
 KITS = Table("kits", (Field("kit", "text", tidy=piece_name), Field("pieces", "text")))
 ALIASES = Table("aliases", (Field("alias", "text"), Field("means", "text", optional=True)))
 CONSTRUCTION = Table(

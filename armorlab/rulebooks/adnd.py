@@ -1,0 +1,295 @@
+"""AD&D first edition, with one campaign's rules: a descending armor class against the fighter's attack matrix."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from armorlab import dice, tables
+from armorlab.fields import Array, Field
+from armorlab.kit import Kit
+from armorlab.names import quote
+from armorlab.ruleset import Ruleset
+from armorlab.system import Batch, Blow, Columns, Combat, Guard, Stat, Step, System, Values, cost_steps, specials
+from armorlab.tables import Table, weakest
+
+BULKS = ("non", "fairly", "bulky")
+RATINGS = range(2, 11)
+NEEDS = {"suit": ("armor_class", "move", "removal"), "shield": ("blocks",), "helm": ("armor_class",)}
+BUCKLER = "buckler"
+
+
+def _of(rules: Ruleset, column: str, piece: Array, bare: float) -> Array:
+    """A numeric column for each kit's piece, or `bare` where it has none."""
+    return np.where(piece < 0, bare, rules.column("pieces", column)[piece])
+
+
+def _burden(rules: Ruleset, batch: Batch, suit: Array, magical: Array) -> Columns:
+    """Weight, bulk and move, with magic armor under the chosen rule."""
+    rule = rules.rows("magic_rules")[rules.settings["magic_armor"]]
+    slot = rules.column("pieces", "slot")[batch.piece]
+    enchanted, weight = (slot == "suit") & (batch.magic > 0), rules.column("pieces", "weight")[batch.piece]
+    bulk = np.array([BULKS.index(each) for each in rules.column("pieces", "bulk")])[batch.piece]
+    bulk = np.where((slot == "shield") & (batch.magic > 0), 0, bulk - enchanted * rule["bulk_steps"])
+    worst = np.zeros(batch.size, dtype=np.int64)
+    np.maximum.at(worst, batch.row, bulk)
+    free = rules.constant("unarmored_move")
+    move = _of(rules, "move", suit, free)
+    if rules.settings["scale_move"] == 6:
+        by_book = _of(rules, "book_move", suit, np.nan)
+        move = np.where(np.isnan(by_book), move, by_book)
+    faster = np.minimum(move + magical * rule["move_steps"] * rules.constant("move_step"), np.maximum(free, move))
+    return {
+        "weight": batch.sum(weight * np.where(enchanted, rule["weight_share"], 1)),
+        "encumbrance": batch.sum(weight * np.where(enchanted, rule["encumbrance_share"], 1)),
+        "bulk": np.array(BULKS, dtype=object)[worst],
+        "move": faster.astype(np.int64),
+        "price": batch.total(rules.column("pieces", "price")),
+    }
+
+
+def _removal(rules: Ruleset, batch: Batch) -> Columns:
+    times = [rules.rows("removal").get(like) for like in rules.column("pieces", "removal")]
+    least, most = (batch.total(np.array([t[c] if t else 0 for t in times])) for c in ("least_rounds", "most_rounds"))
+    return {"least_rounds": least, "remove_rounds": most, "shed_rounds": most / rules.constant("emergency_divisor")}
+
+
+def compute(rules: Ruleset, batch: Batch) -> Columns:
+    """Every stat of N kits."""
+    o, bare, slot = batch.options, rules.constant("unarmored_class"), rules.column("pieces", "slot")
+    (suit, suit_magic), (shield, shield_magic), (helm, helm_magic) = (batch.pick(slot == name) for name in NEEDS)
+    band = rules.band("dexterity", "min_score", o["dexterity"])
+    dexterity = rules.column("dexterity", "adjustment")[band]
+    facing = (shield >= 0) & ((o["direction"] == "front") | (o["direction"] == "left"))
+    blocks, plain = _of(rules, "blocks", shield, 0).astype(np.int64), rules.constant("shield_value")
+    against_missiles = o["missile"] & (blocks >= rules.constant("large_shield_blocks"))
+    extra = against_missiles * (rules.settings["large_shield_missiles"] - 1)
+    shield_value = facing * (plain + extra + shield_magic)
+    suit_class = _of(rules, "armor_class", suit, bare).astype(np.int64)
+    open_class = suit_class - suit_magic + dexterity
+    helm_class = _of(rules, "armor_class", helm, bare).astype(np.int64)
+    head_apart = (helm >= 0) | o["bareheaded"]
+    head_class = np.where(head_apart, helm_class - helm_magic + dexterity, open_class)
+    # A monster's AC already holds its agility. Armor counts only where it does better.
+    monster, undressed = ~np.isnan(o["monster_ac"]), (suit < 0) & (shield < 0) & (helm < 0)
+    classes = [
+        np.where(monster & undressed, o["monster_ac"], np.fmin(worn, o["monster_ac"])).astype(np.int64)
+        for worn in (open_class - shield_value, open_class, head_class)
+    ]
+    open_rating = np.where(monster & (suit < 0), o["monster_rating"], suit_class)
+    return _burden(rules, batch, suit, suit_magic > 0) | _removal(rules, batch) | {
+        "armor_class": classes[0],
+        "open_class": classes[1],
+        "head_armor_class": classes[2],
+        "armor_rating": open_rating - facing * plain,
+        "open_rating": open_rating,
+        "head_rating": helm_class,
+        "head_apart": head_apart & ~(monster & undressed),
+        "shield_value": shield_value,
+        "attacks_blocked": facing * blocks,
+        "buckler": (shield == rules.positions.get(BUCKLER, -2)) & ~o["small_wearer"],
+        "dexterity_band": rules.column("dexterity", "band")[band],
+        "dexterity_adjustment": dexterity,
+    }  # fmt: skip
+
+
+def refusals(rules: Ruleset, batch: Batch) -> Iterable[tuple[Array, str]]:
+    """Kits that contradict themselves."""
+    helmed = batch.total(rules.column("pieces", "slot") == "helm") > 0
+    yield helmed & batch.options["bareheaded"], "A wearer in a helm is not bareheaded. Leave out one or the other."
+    rated = np.isnan(batch.options["monster_ac"]) & ~np.isnan(batch.options["monster_rating"])
+    yield rated, "monster_rating goes with monster_ac. Give the monster's AC too."
+
+
+def roll_needed(rules: Ruleset, level: int, armor_class: Array) -> Array:
+    """The fighter matrix: what d20 plus bonuses must reach."""
+    plain = rules.column("fighter_matrix", "base")[rules.band("fighter_matrix", "min_level", np.array(level))] - armor_class
+    return np.where(plain <= 20, plain, np.maximum(plain - rules.constant("repeated_twenties"), 20))
+
+
+def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+    """A fighter's attack, which may meet the head, the shield or the body."""
+    weapon = rules.rows("weapons").get(situation["weapon"]) if rules.settings["weapon_adjustments"] == "on" else None
+    adjustments = np.array([weapon[f"rating_{rating}"] if weapon else 0 for rating in RATINGS])
+
+    def chance(armor_class: Array, rating: Array, slack: Array | int = 0) -> Array:
+        column = np.clip(np.nan_to_num(rating), RATINGS[0], RATINGS[-1]).astype(np.int64) - RATINGS[0]
+        needed = roll_needed(rules, situation["level"], armor_class) - np.where(np.isnan(rating), 0, adjustments[column])
+        return dice.d20_at_least((needed - slack)[:, None] - bonus)
+
+    aimed = c["bareheaded"] & situation["intelligent"]
+    one_in = np.where(aimed, rules.constant("aimed_blow_one_in"), rules.constant("head_blow_one_in"))
+    to_head = (c["head_apart"] / one_in)[:, None]
+    head_hit = to_head * chance(c["head_armor_class"], c["head_rating"])
+    shielded = chance(c["armor_class"], c["armor_rating"])
+    hit, uses = head_hit + (1 - to_head) * shielded, c["attacks_blocked"]
+    if rules.settings["shield_use"] == "book":
+        one_opponent = -(-situation["attacks"] // situation["opponents"])
+        miss_spends, uses = 1 - hit, np.where(c["buckler"] & (uses > 0), one_opponent, uses)
+    else:
+        miss_spends = (1 - to_head) * (chance(c["armor_class"], c["armor_rating"], c["shield_value"]) - shielded)
+    unshielded = head_hit + (1 - to_head) * chance(c["open_class"], c["open_rating"])
+    return Blow(unshielded, guard=Guard(uses, hit, miss_spends))
+
+
+def implied(rules: Ruleset, situation: Values, options: Values) -> Values:
+    """A named weapon gives its own damage, and says whether it is a missile."""
+    weapon = rules.rows("weapons").get(situation["weapon"])
+    if weapon is None:
+        return {}
+    damage = weapon["damage_large" if options["large"] else "damage"]
+    return {"damage": damage, "missile": weapon["missile"] or options["missile"]}
+
+
+def steps(kit: Kit, v: Values) -> Iterable[Step]:
+    """The working of one kit."""
+    rules, pieces = kit.rules, kit.rules.rows("pieces")
+    suit, shield, helm = (next((w for w in kit.worn if pieces[w.piece]["slot"] == s), None) for s in NEEDS)
+    made, agile = rules.origin(pieces=kit.pieces), rules.origin(dexterity=[v["dexterity_band"]])
+    parts = [f"{suit.piece} {pieces[suit.piece]['armor_class']}" if suit else f"no armor {rules.constant('unarmored_class')}"]
+    parts += [f"magic {-suit.magic}"] if suit and suit.magic else []
+    parts += [f"shield {-v['shield_value']} from the {v['direction']}"] if shield else []
+    parts += [f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}"]
+    if kit.options["monster_ac"] is not None:
+        parts = [f"the monster's own AC {v['monster_ac']:g}", *(["or if better", *parts] if kit.pieces else [])]
+    yield Step("Armor class", v["armor_class"], ", ".join(parts), weakest([made, agile]))
+    rule = "a monster given by AC has none" if np.isnan(v["armor_rating"]) else "armor and shield, no magic or Dexterity"
+    yield Step("Armor rating", v["armor_rating"], rule, made)
+    rule = "the great helm" if helm else "a bare head" if v["bareheaded"] or not suit else "the suit's own helmet"
+    yield Step("Head armor class", v["head_armor_class"], f"{rule}, with Dexterity and no shield", weakest([made, "inferred"]))
+    if shield:
+        spent = "each attack" if rules.settings["shield_use"] == "book" else "a hit or a miss by the shield's value"
+        rule = f"a round, used up by {spent}" if v["attacks_blocked"] else f"no shield from the {v['direction']}"
+        if v["attacks_blocked"] and v["buckler"] and rules.settings["shield_use"] == "book":
+            rule = "opponent a round, however many attacks it makes"
+        yield Step("Attacks blocked", v["attacks_blocked"], rule, made)
+    chosen = rules.settings["magic_armor"]
+    note = f"; magic armor by the {chosen} rule" if suit and suit.magic else ""
+    burden = weakest([made, rules.origin(magic_rules=[chosen] * bool(note))])
+    yield Step("Bulk", v["bulk"], f"the bulkiest piece{note}", burden)
+    yield Step("Move (inches)", v["move"], f"set by the suit{note}", burden)
+    weight, price = cost_steps(kit, v, kit.pieces)
+    yield weight._replace(rule=weight.rule + note, origin=burden)
+    yield Step("Encumbrance (lb)", v["encumbrance"], f"the weight that counts against movement{note}", burden)
+    yield price._replace(rule=price.rule + ", without the magic" * any(w.magic for w in kit.worn))
+    if suit:
+        like = pieces[suit.piece]["removal"]
+        span = f"{v['least_rounds']} to " * (v["least_rounds"] != v["remove_rounds"]) + str(v["remove_rounds"])
+        origin = weakest([rules.origin(removal=[like]), "source" if like == suit.piece else "inferred"])
+        yield Step("Rounds to remove", v["remove_rounds"], f"{span} for {like}; {v['shed_rounds']:g} in an emergency", origin)
+    yield from specials(kit)
+
+
+def faults(rules: Ruleset) -> Iterable[str]:
+    """Pieces that lack what their slot needs."""
+    for name, row in rules.rows("pieces").items():
+        for column in (column for column in NEEDS[row["slot"]] if row[column] is None):
+            yield f"In pieces, the {row['slot']} {quote(name)} needs a value for {column}."
+
+
+def _whole(name: str, low: int = 0, optional: bool = False) -> Field:
+    return Field(name, "whole", low=low, high=100, optional=optional)
+
+
+SYSTEM = System(
+    name="adnd",
+    title="AD&D first edition",
+    credit="Gary Gygax (TSR), with one campaign's rules from an unsigned page",
+    idea="Armor lowers an armor class (AC), which makes the wearer harder to hit.",
+    tables=(
+        Table("removal", (Field("suit", "text"), _whole("least_rounds"), _whole("most_rounds"))),
+        Table(
+            "pieces",
+            (
+                tables.PIECE,
+                Field("slot", "choice", choices=tuple(NEEDS)),
+                _whole("armor_class", -100, optional=True),
+                _whole("blocks", optional=True),
+                Field("weight", "amount", unit="lb"),
+                Field("bulk", "choice", choices=BULKS),
+                _whole("move", optional=True),
+                _whole("book_move", optional=True),
+                Field("price", "amount", unit="gp", optional=True),
+                _whole("max_magic"),
+                Field("removal", "choice", refers="removal", optional=True),
+                tables.SPECIAL,
+            ),
+        ),
+        Table("dexterity", (_whole("band"), _whole("min_score"), _whole("adjustment", -100)), bound="min_score"),
+        Table("fighter_matrix", (_whole("band"), _whole("min_level"), _whole("base", -100)), bound="min_level"),
+        Table(
+            "weapons",
+            (
+                Field("weapon", "text"),
+                *(Field(name, "text", tidy=dice.tidy) for name in ("damage", "damage_large")),
+                Field("missile", "flag"),
+                *(_whole(f"rating_{rating}", -100) for rating in RATINGS),
+            ),
+        ),
+        Table(
+            "magic_rules",
+            (
+                Field("rule", "text"),
+                *(Field(name, "amount", high=1) for name in ("weight_share", "encumbrance_share")),
+                *map(_whole, ("bulk_steps", "move_steps")),
+            ),
+            closed=True,
+        ),
+        tables.constants("head_blow_one_in", "aimed_blow_one_in", "emergency_divisor", "magic_per_plus"),
+        tables.CONSTRUCTION,
+        tables.ALIASES,
+        tables.KITS,
+    ),
+    settings=(
+        Field("shield_use", "choice", "Shields used up by", "campaign", choices=("campaign", "book")),
+        Field("large_shield_missiles", "choice", "Large shield vs missiles", 1, choices=(1, 2)),
+        Field(
+            "magic_armor",
+            "choice",
+            "Magic armor rule",
+            "campaign",
+            choices=("campaign", "dmg", "weightless", "polyhedron 1", "polyhedron 7"),
+        ),
+        Field("weapon_adjustments", "choice", "Weapon adjustments", "off", choices=("off", "on")),
+        Field("scale_move", "choice", "Move in scale mail", 9, choices=(9, 6)),
+    ),
+    options=(
+        Field("dexterity", "whole", "Dexterity", 10, low=3, high=18, slider=(3, 18)),
+        Field("direction", "choice", "Attacked from", "front", choices=("front", "left", "right", "rear")),
+        Field("missile", "flag", "Against a missile", False),
+        Field("bareheaded", "flag", "Bareheaded", False, uncovers="Sk Fa", is_armor=True),
+        Field("small_wearer", "flag", "Halfling or gnome", False),
+        Field("large", "flag", "Larger than a human", False),
+        Field("monster_ac", "whole", "Monster's own AC", low=-20, high=10, optional=True, is_armor=True),
+        Field("monster_rating", "whole", "Monster's armor rating", low=2, high=10, optional=True, is_armor=True),
+    ),
+    stats=(
+        Stat("armor_class", "Armor class", -1, where="Tx"),
+        Stat("armor_rating", "Armor rating", -1),
+        Stat("head_armor_class", "Head armor class", -1, where="Sk Fa"),
+        Stat("attacks_blocked", "Attacks blocked", 1),
+        Stat("bulk", "Bulk"),
+        Stat("move", "Move", 1, "inches", penalty=True),
+        Stat("weight", "Weight", -1, "lb"),
+        Stat("encumbrance", "Encumbrance", -1, "lb"),
+        Stat("price", "Price", -1, "gp"),
+        Stat("remove_rounds", "Rounds to remove", -1),
+        Stat("shed_rounds", "Rounds to shed", -1),
+    ),
+    headline="armor_class",
+    compute=compute,
+    steps=steps,
+    combat=Combat(
+        blow,
+        (
+            Field("level", "whole", "Attacker's level", 1, high=100, slider=(0, 18)),
+            Field("weapon", "choice", "Weapon", refers="weapons", optional=True),
+            Field("intelligent", "flag", "Intelligent foe", False),
+            Field("opponents", "whole", "Opponents", 1, low=1, high=20),
+        ),
+        origin="supplied",
+        implied=implied,
+    ),
+    max_magic=lambda rules: rules.column("pieces", "max_magic"),
+    faults=faults,
+    refusals=refusals,
+)

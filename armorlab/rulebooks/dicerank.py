@@ -1,0 +1,247 @@
+"""Ar Kayon's dice rank system: a blow that lands meets an armor check, rolled on a smaller die for better armor."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from armorlab import body, dice, tables
+from armorlab.errors import ArmorError
+from armorlab.fields import Array, Field
+from armorlab.kit import Kit
+from armorlab.names import listed, quote
+from armorlab.ruleset import Ruleset, per_ruleset
+from armorlab.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.tables import Rows, Table, weakest
+
+REGIONS = ("head", "torso", "arms", "legs")
+ROLLS = ("roll_1", "roll_2", "roll_3")
+USUAL_GRADE = "good"
+USUAL_DEGREE = 2
+AIMED = ("hands", "feet", "neck", "groin", "underarms")
+
+
+def pieces(rows: Mapping[str, Rows]) -> Rows:
+    """Every material on every area."""
+    return {
+        f"{material} {area}": {
+            "material": material,
+            "slot": area,
+            "points": made["points"] * place["multiplier"],
+            "origin": weakest([made["origin"], place["origin"]]),
+        }
+        for material, made in rows["materials"].items()
+        for area, place in rows["areas"].items()
+    }
+
+
+@per_ruleset
+def _per_piece(rules: Ruleset) -> Columns:
+    """What each piece adds to a kit's totals."""
+    slot = rules.column("pieces", "slot")
+    areas = [rules.rows("areas")[area] for area in slot]
+    found = {"points": rules.column("pieces", "points"), "weighting": np.array([a["multiplier"] for a in areas])}
+    found |= {region: np.array([area["region"] == region for area in areas]) for region in REGIONS}
+    return found | {area: slot == area for area in ("face", *AIMED)}
+
+
+def summary(rules: Ruleset, options: Values) -> Array:
+    """The totals that decide every stat, by piece."""
+    each = _per_piece(rules)
+    names = ["points", "face", "head", *(["weighting", *REGIONS[1:]] if rules.settings["method"] == "coverage" else [])]
+    counted = ~(each["face"] & (options["visor"] == "raised"))
+    return np.column_stack([each[name] * (counted | (name in ("face", "head"))) for name in names])
+
+
+def _coverage_rank(rules: Ruleset, bare: Columns) -> Array:
+    steps = rules.rows("coverage_steps").values()
+    rank = sum((bare[step["region"]] >= step["min_bare"] for step in steps), np.zeros_like(bare["head"]))
+    ranks = rules.column("ranks", "dice_rank")
+    return ranks[rules.band("ranks", "dice_rank", rank)]
+
+
+def compute(rules: Ruleset, batch: Batch) -> Columns:
+    """Every stat of N kits, and the rank by both methods."""
+    each, o = _per_piece(rules), batch.options
+    helmet = batch.total(each["head"]) > 0
+    counted = batch.only(~(each["face"][batch.piece] & (o["visor"] == "raised")[batch.row]))
+    total = {name: counted.total(column) for name, column in each.items()}
+    regions = rules.column("areas", "region")
+    bare = {region: (regions == region).sum() - total[region] for region in REGIONS}
+    by_points = rules.column("ranks", "dice_rank")[rules.band("ranks", "min_points", total["points"])]
+    by_coverage = _coverage_rank(rules, bare)
+    mean = total["points"] / np.maximum(total["weighting"], 1)
+    worth = rules.column("strengths", "points")
+    order = np.argsort(worth)
+    nearest = order[np.searchsorted((worth[order][1:] + worth[order][:-1]) / 2, mean, side="right")]
+    coverage = rules.settings["method"] == "coverage"
+    grade = rules.column("strengths", "strength")[nearest] if coverage else np.full(batch.size, USUAL_GRADE, dtype=object)
+    rank = by_coverage if coverage else by_points
+    rolled = rules.column("ranks", "dice")
+    return {f"bare_{region}": count for region, count in bare.items()} | {
+        **{f"covers_{area}": total[area] > 0 for area in AIMED},
+        "points": total["points"],
+        "points_rank": by_points,
+        "coverage_rank": by_coverage,
+        "dice_rank": rank,
+        "dice": np.where(rolled.astype(bool), rolled, "none")[rules.band("ranks", "dice_rank", rank)],
+        "mean_points": mean,
+        "strength": np.where(o["strength"].astype(bool), o["strength"], grade),
+        "flank_bonus": np.where(helmet, rules.constant("helmet_flank_bonus"), rules.constant("flank_bonus")),
+        "fatigue_check": total["face"] > 0,
+        "skill_penalty": (helmet & (o["unfamiliar_helmet"] | o["bad_helmet"])) * rules.constant("helmet_skill_penalty"),
+    }  # fmt: skip
+
+
+@per_ruleset
+def degrees(rules: Ruleset) -> Array:
+    """By rank and strength grade, the chance that a check gives degree 0, 1, 2 or 3. A roll of 0 reads as 1."""
+    found = np.zeros((len(rules.rows("ranks")), len(rules.rows("strengths")), 4))
+    for i, rolled in enumerate(rules.column("ranks", "dice")):
+        chances = dice.read(rolled)[1] if rolled else np.eye(len(ROLLS) + 2)[-1]
+        for j, grade in enumerate(rules.rows("strengths").values()):
+            gives = [grade[ROLLS[max(roll, 1) - 1]] if roll <= len(ROLLS) else 0 for roll in range(len(chances))]
+            found[i, j] = np.bincount(gives, chances, 4)
+    return found
+
+
+def _attack(rules: Ruleset, c: Columns, situation: Values) -> Array:
+    """By kit, the chance of each degree of attack."""
+    if situation["attack_rank"] is None:
+        if situation["flanking"]:
+            raise ArmorError("Flanking changes the attacker's dice rank. Give attack_rank instead of degree.")
+        return np.tile(np.eye(4)[situation["degree"] or USUAL_DEGREE], (len(c["points"]), 1))
+    if situation["degree"] is not None:
+        raise ArmorError("An attack is a degree or an attack_rank. Give one, not both.")
+    rank = rules.band("ranks", "dice_rank", situation["attack_rank"] + situation["flanking"] * c["flank_bonus"])
+    return degrees(rules)[rank, list(rules.rows("strengths")).index(USUAL_GRADE)]
+
+
+def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+    """An attack's degree less the protection of the armor check. An aimed attack on a bare area meets no check."""
+    attack, grades = _attack(rules, c, situation), {name: i for i, name in enumerate(rules.rows("strengths"))}
+    protection = degrees(rules)[rules.band("ranks", "dice_rank", c["dice_rank"]), [grades[g] for g in c["strength"]]]
+    if situation["aim"]:
+        protection = np.where(c[f"covers_{situation['aim']}"][:, None], protection, np.eye(4)[0])
+    hit, effect = attack[:, 1:].sum(axis=1), np.zeros_like(attack)
+    for degree in range(1, 4):
+        for stopped in range(4):
+            effect[:, max(degree - stopped, 0)] += attack[:, degree] * protection[:, stopped]
+    effect /= np.where(hit > 0, hit, 1)[:, None]
+    return Blow(np.repeat(hit[:, None], len(bonus), axis=1), lambda _: effect)
+
+
+def steps(kit: Kit, v: Values) -> Iterable[Step]:
+    """The working of one kit."""
+    rules, raised = kit.rules, v["visor"] == "raised"
+    rows = [rules.rows("pieces")[name] for name in kit.pieces]
+    points = [row["points"] for row in rows if row["points"] and not (raised and row["slot"] == "face")]
+    made, ranked = rules.origin(pieces=kit.pieces), rules.origin(ranks=[v["dice_rank"]])
+    yield Step("Points", v["points"], sum_text(points) + "; a raised visor leaves the face bare" * raised, made)
+    if rules.settings["method"] == "coverage":
+        reached = [name for name, s in rules.rows("coverage_steps").items() if v[f"bare_{s['region']}"] >= s["min_bare"]]
+        rule = f"a rank each for leaving bare {listed(reached)}" if reached else "nothing that counts is bare"
+        yield Step("Dice rank", v["dice_rank"], rule, rules.origin(coverage_steps=reached))
+        grading = f"the covered areas average {v['mean_points']:.3g} points"
+    else:
+        floor = rules.rows("ranks")[v["dice_rank"]]["min_points"]
+        yield Step("Dice rank", v["dice_rank"], f"{v['points']} points reach {floor}", ranked)
+        grading = "the points method reads this row"
+    yield Step("Dice", v["dice"], "no armor check" if v["dice"] == "none" else "a roll of 1 to 3 protects", ranked)
+    gives = f"rolls of 1, 2 and 3 stop {listed(rules.rows('strengths')[v['strength']][roll] for roll in ROLLS)} degrees"
+    stated = kit.options["strength"] is not None
+    origin = weakest([rules.origin(strengths=[v["strength"]]), "source" if stated else "inferred"])
+    yield Step("Strength", v["strength"], f"{'as stated' if stated else grading}; {gives}", origin)
+    fixed = rules.origin(constants=rules.rows("constants"))
+    yield Step("Flanker's bonus (ranks)", v["flank_bonus"], "a helmet narrows the wearer's vision", fixed)
+    yield Step("Fatigue check", v["fatigue_check"], "after any hit or critical miss with the face closed", "source")
+    yield Step("Skill penalty", v["skill_penalty"], "for an unfamiliar, ill-fitting or damaged helmet; never stacks", fixed)
+    exposed = [area for area in AIMED if not v[f"covers_{area}"]]
+    yield Step("Open to aimed attacks", listed(exposed), "these meet no armor check", "inferred")
+
+
+def layers(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
+    """Each piece is one layer. A new material that is not `like` a known one takes after the nearest in points."""
+    book, like = rules.book.rows("materials"), {}
+    for name, row in rules.rows("materials").items():
+        nearest = min(book, key=lambda other, row=row: abs(book[other]["points"] - row["points"]))  # type: ignore[misc]
+        like[name] = row["like"] or (name if name in body.MATERIALS else book[nearest]["like"] or nearest)
+    cells = {name: body.cells(row["coverage"]) for name, row in rules.rows("areas").items()}
+    return {
+        piece: (body.Layer(piece, row["material"], like[row["material"]], cells[row["slot"]]),)
+        for piece, row in rules.rows("pieces").items()
+    }
+
+
+def faults(rules: Ruleset) -> Iterable[str]:
+    """Tables that would leave a rank or a grade undefined."""
+    if USUAL_GRADE not in rules.rows("strengths"):
+        yield f"The table strengths needs its row {quote(USUAL_GRADE)}, which attacks and the points method read."
+    floors: list[Any] = [row["min_points"] for _, row in sorted(rules.rows("ranks").items())]
+    if not floors or floors != sorted(set(floors), reverse=True):
+        yield "In ranks, min_points must fall as dice_rank rises."
+
+
+SYSTEM = System(
+    name="dicerank",
+    title="The dice rank system",
+    credit="Ar Kayon",
+    idea="Armor sets the die of an armor check, which takes degrees off a blow that has landed.",
+    tables=(
+        Table("materials", (Field("material", "text", tidy=tables.piece_name), Field("points", "whole", high=100), tables.LIKE)),
+        Table(
+            "areas",
+            (
+                Field("area", "text"),
+                Field("region", "choice", choices=(*REGIONS, "aimed")),
+                Field("multiplier", "whole", high=20),
+                Field("coverage", "text", optional=True, tidy=body.tidy_coverage),
+            ),
+            closed=True,
+        ),
+        Table("pieces", (tables.PIECE, Field("material", "text"), Field("slot", "text"), Field("points", "whole")), derive=pieces),
+        Table(
+            "ranks",
+            (Field("dice_rank", "whole", high=100), Field("dice", "text", optional=True, tidy=dice.tidy), Field("min_points", "whole")),
+            stat="dice_rank",
+        ),
+        Table("coverage_steps", (Field("step", "text"), Field("region", "choice", choices=REGIONS), Field("min_bare", "whole", high=20))),
+        Table("strengths", (Field("strength", "text"), Field("points", "whole", high=100), *(Field(r, "whole", high=3) for r in ROLLS))),
+        tables.constants(),
+        tables.ALIASES,
+        tables.KITS,
+    ),
+    settings=(Field("method", "choice", "Method", "points", choices=("points", "coverage")),),
+    options=(
+        Field("visor", "choice", "Visor", "down", choices=("down", "raised"), uncovers="Fa"),
+        Field("strength", "choice", "Stated strength", refers="strengths", optional=True, is_armor=True),
+        Field("unfamiliar_helmet", "flag", "Unfamiliar helmet", False),
+        Field("bad_helmet", "flag", "Ill-fitting or damaged helmet", False),
+    ),
+    stats=(
+        Stat("points", "Points", 1),
+        Stat("dice_rank", "Dice rank", -1),
+        Stat("dice", "Dice"),
+        Stat("strength", "Strength"),
+        Stat("flank_bonus", "Flanker's bonus", 1, "ranks", penalty=True),
+        Stat("fatigue_check", "Fatigue check", -1, penalty=True),
+        Stat("skill_penalty", "Skill penalty", 1, penalty=True),
+    ),
+    headline="dice_rank",
+    compute=compute,
+    steps=steps,
+    combat=Combat(
+        blow,
+        (
+            Field("degree", "whole", "Degree of the attack", low=1, high=3, optional=True),
+            Field("attack_rank", "whole", "Attacker's dice rank", high=6, optional=True),
+            Field("flanking", "flag", "Flanking", False),
+            Field("aim", "choice", "Aimed at", choices=AIMED, optional=True),
+        ),
+        origin="inferred",
+        unit="degrees",
+    ),
+    layers=layers,
+    faults=faults,
+    summary=summary,
+)

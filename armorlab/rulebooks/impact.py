@@ -1,0 +1,110 @@
+"""Scottenkainenland's armor class revision: armor soaks an impact attack and turns a piercing one."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from armorlab import dice, tables
+from armorlab.fields import Array, Field
+from armorlab.kit import Kit
+from armorlab.ruleset import Ruleset
+from armorlab.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.tables import Table, weakest
+
+MODES = ("impact", "piercing", "piercing as impact")
+
+
+def compute(rules: Ruleset, batch: Batch) -> Columns:
+    """Every stat of N kits."""
+    points = rules.column("pieces", "armor_class")
+    worn, padding = batch.total(points), batch.total(points * rules.column("pieces", "impact_only"))
+    cap = rules.constant("max_dexterity") - worn
+    score = np.minimum(batch.options["dexterity"], cap)
+    band = rules.band("dexterity", "min_score", score)
+    modifier, soak = rules.column("dexterity", "modifier")[band], worn + batch.options["natural_armor"]
+    return {
+        "soak": soak,
+        "armor_class": soak + modifier,
+        "piercing_armor_class": soak + modifier - padding,
+        "max_dexterity": cap,
+        "dexterity_modifier": modifier,
+        "capped_dexterity": score,
+        "dexterity_band": rules.column("dexterity", "band")[band],
+        "padding": padding,
+    }
+
+
+def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+    """Piercing is hard to land and does its whole roll; impact is easy to land and loses the soak."""
+    target = rules.constant("base_target") - bonus
+    if situation["mode"] == "piercing":
+        return Blow(dice.d20_at_least(target + c["piercing_armor_class"][:, None]))
+    halved = situation["mode"] == "piercing as impact" and not situation["bow"]
+    divisor = rules.constant("piercing_divisor") if halved else 1
+    return Blow(
+        dice.d20_at_least(target + rules.constant("impact_armor_class") + c["dexterity_modifier"][:, None]),
+        lambda roll: dice.reduced(np.bincount(np.arange(len(roll)) // divisor, roll), c["soak"]),
+    )
+
+
+def steps(kit: Kit, v: Values) -> Iterable[Step]:
+    """The working of one kit."""
+    rules, pieces = kit.rules, kit.rules.rows("pieces")
+    for name in kit.pieces:
+        rule = "against impact only" if pieces[name]["impact_only"] else "adds to the rest"
+        yield Step(name.capitalize(), pieces[name]["armor_class"], rule, pieces[name]["origin"])
+    made, worn = rules.origin(pieces=kit.pieces), [pieces[name]["armor_class"] for name in kit.pieces]
+    agile = weakest([made, rules.origin(dexterity=[v["dexterity_band"]])])
+    yield Step("Soak", v["soak"], sum_text(worn) + f" + {v['natural_armor']} natural" * bool(v["natural_armor"]), made)
+    yield Step("Maximum Dexterity", v["max_dexterity"], f"{rules.constant('max_dexterity')} - {sum(worn)} worn", made)
+    rule = f"Dexterity {v['dexterity']} counts as {v['capped_dexterity']}"
+    yield Step("Dexterity modifier", v["dexterity_modifier"], rule, agile)
+    yield Step("Armor class", v["armor_class"], sum_text([v["soak"], v["dexterity_modifier"]]), agile)
+    yield Step("Piercing armor class", v["piercing_armor_class"], f"{v['armor_class']} - {v['padding']} padding", agile)
+
+
+SYSTEM = System(
+    name="impact",
+    title="An Armor Class Revision",
+    credit="Scottenkainenland (2008)",
+    idea="Armor soaks damage from an impact attack, and makes a piercing attack harder to land.",
+    tables=(
+        Table(
+            "pieces",
+            (
+                tables.PIECE,
+                Field("slot", "text", tidy=str.lower),
+                Field("armor_class", "whole", high=100),
+                Field("impact_only", "flag"),
+            ),
+        ),
+        Table(
+            "dexterity",
+            (Field("band", "whole"), Field("min_score", "whole"), Field("modifier", "whole", low=-100, high=100)),
+            bound="min_score",
+        ),
+        tables.constants("piercing_divisor"),
+        tables.CONSTRUCTION,
+        tables.ALIASES,
+        tables.KITS,
+    ),
+    options=(
+        Field("dexterity", "whole", "Dexterity", 10, low=3, high=40, slider=(3, 18)),
+        Field("natural_armor", "whole", "Natural armor", 0, high=100, slider=(0, 10), is_armor=True),
+    ),
+    stats=(
+        Stat("soak", "Soak", 1, where="Tx"),
+        Stat("armor_class", "Armor class", 1),
+        Stat("piercing_armor_class", "Piercing armor class", 1),
+        Stat("max_dexterity", "Maximum Dexterity", 1, penalty=True),
+        Stat("dexterity_modifier", "Dexterity modifier", 1),
+    ),
+    headline="soak",
+    compute=compute,
+    steps=steps,
+    combat=Combat(
+        blow,
+        (Field("mode", "choice", "Attack mode", "impact", choices=MODES), Field("bow", "flag", "Bow, crossbow or atlatl", False)),
+        origin="inferred",
+    ),
+)
