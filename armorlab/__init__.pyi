@@ -10,3 +10,7 @@ from .combat import break_even as break_even
 from .combat import damage_odds as damage_odds
 from .combat import odds as odds
 from .combat import survival as survival
+from .optimizer.asking import frontier as frontier
+from .optimizer.asking import optimize as optimize
+from .optimizer.asking import swaps as swaps
+from .optimizer.asking import upgrades as upgrades

@@ -121,13 +121,13 @@ class Ruleset:
         return Kit(self, worn, kit_text.options_of(written) | read_keywords(self.options, options, "option", self.name))
 
     def kits(self) -> dict[str, Kit]:
-        """The named kits that can be worn under these rules."""
+        """Each suit on its own, then the named kits that can be worn under these rules."""
         return dict(self._named)
 
     @cached_property
     def _named(self) -> dict[str, Kit]:
         found = {}
-        for name in self._rows["kits"]:
+        for name in [*self.suits, *self._rows["kits"]]:
             with suppress(ArmorError):
                 found[name] = self.wear(name)
         return found
@@ -245,6 +245,11 @@ class Ruleset:
             slot = name if free else row["slot"]
             groups[slot] = (*groups.get(slot, ()), name)
         return MappingProxyType(groups)
+
+    @property
+    def suits(self) -> tuple[str, ...]:
+        """The pieces that are whole suits."""
+        return self.slots.get("suit", ())
 
     @cached_property
     def slot_of(self) -> Array:

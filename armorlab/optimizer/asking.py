@@ -1,0 +1,124 @@
+"""The questions that users ask: the best kit, the frontier, and the ways on from a kit."""
+
+import importlib
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from armorlab import batches, kit_text
+from armorlab.errors import ArmorError
+from armorlab.fields import Field
+from armorlab.kit import Kit, as_kit
+from armorlab.optimizer import conflicts, exhaustive
+from armorlab.optimizer import query as queries
+from armorlab.optimizer.query import Goal, Pieces, Query
+from armorlab.ruleset import Ruleset
+
+_TOP = Field("top", "whole", low=1, high=200)
+
+
+def _search(rules: Ruleset) -> ModuleType:
+    return importlib.import_module("armorlab.optimizer.solving") if rules.name == "piecemeal" else exhaustive
+
+
+def _frame(query: Query, found: list[Pieces]) -> pd.DataFrame:
+    """A row for each kit: its text, its `cost` if some pieces are free, and its stats."""
+    rules, worn = query.rules, [query.worn(pieces) for pieces in found]
+    batch = batches.of_kits(rules, worn, [query.wearer] * len(worn))
+    columns = rules.compute(batch)
+    frame: dict[str, Any] = {"pieces": [kit_text.write(each, dict(query.options)) for each in worn]}
+    if "price" in query.costs and (query.owned or query.thrifty or np.isnan(columns["price"]).any()):
+        frame["cost"] = batch.total(np.nan_to_num(query.prices))
+    return pd.DataFrame(frame | {name: columns[name] for name in rules.stat_names})
+
+
+def best(query: Query, goal: Goal | None, top: int = 1) -> pd.DataFrame:
+    """The best kits for a query; the frame is empty if none fits."""
+    return _frame(query, _search(query.rules).best(query, goal, top))
+
+
+def levels(query: Query, whole: bool) -> pd.DataFrame:
+    """The cheapest kit for each value of the headline stat, or the `whole` frontier; worst armor first."""
+    frame, stat = _frame(query, _search(query.rules).levels(query, whole)), query.rules.system.headline
+    rising = query.rules.system.stat(stat).better > 0
+    return frame.sort_values(stat, ascending=rising, kind="stable", ignore_index=True)
+
+
+def _or_refuse(query: Query, frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.empty:
+        raise ArmorError(conflicts.explain(query, best))
+    return frame
+
+
+def optimize(
+    rules: Ruleset, minimize: str | None = None, maximize: str | None = None, *, top: int = 1, **limits: Any
+) -> pd.DataFrame:
+    """The `top` kits by one stat, provably best first; ties go to the cheaper, then the lighter.
+
+    `exactly`, `at_least` and `at_most` map stats to values. `keep` pieces must be worn and `exclude` pieces must not.
+    `owned` pieces are optional and free: a limit or goal on price then means the `cost` column. `cover` lists
+    locations that need some piece over them. Other keywords are the wearer's options.
+
+    >>> import armorlab as al
+    >>> optimize(al.load("piecemeal"), minimize="price", exactly={"armor_type": 13})[["pieces", "price"]]
+           pieces  price
+    0  scale vest  280.0
+    """
+    query = queries.read(rules, **limits)
+    if (minimize is None) == (maximize is None):
+        raise ArmorError(f"Give one of minimize and maximize, like maximize={rules.system.headline!r}.")
+    goal = Goal(queries.ranked(rules, minimize or maximize, "A goal"), 1 if maximize is None else -1)
+    return _or_refuse(query, best(query, goal, _TOP.read(top)))
+
+
+def frontier(rules: Ruleset, **limits: Any) -> pd.DataFrame:
+    """For every armor type, a kit at each price and weight that no other beats on both. Limits are as for `optimize`.
+
+    Other systems use their own headline stat; those with no prices give the kit of fewest pieces for each value.
+    """
+    query = queries.read(rules, **limits)
+    return _or_refuse(query, levels(query, whole=True))
+
+
+def upgrades(kit: Kit, **limits: Any) -> pd.DataFrame:
+    """The cheapest way from a kit to each other armor type: what to `buy`, what to `drop`, and the `cost`.
+
+    The kit's pieces are free, as are any others `owned`, and it keeps as many as it can. Limits are as for `optimize`.
+    """
+    kit = as_kit(kit).add()
+    asked, headline = queries.read(kit.rules, **{**kit.given, **limits}), kit.rules.system.headline
+    query = replace(asked, owned=asked.owned + kit.worn, thrifty=True)
+    frame = _or_refuse(query, levels(query, whole=False))
+    frame = frame[frame[headline] != kit.values[headline]].reset_index(drop=True)
+    after = [kit.rules.wear(text).pieces for text in frame["pieces"]]
+    frame.insert(1, "buy", ["; ".join(p for p in pieces if p not in kit.pieces) for pieces in after])
+    frame.insert(2, "drop", ["; ".join(p for p in kit.pieces if p not in pieces) for pieces in after])
+    return frame
+
+
+def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
+    """What each single piece would change if it were added, or swapped for the one in its slot.
+
+    `pieces` names the candidates, with any magic or wear; unless given, they are all that the kit lacks. Each ranked
+    stat has its new value and a `_change` column.
+    """
+    kit = as_kit(kit).add()
+    rules, rows = kit.rules, []
+    offered = [name for name in rules.positions if name not in kit.pieces] if pieces is None else pieces
+    for new in kit_text.read_all(rules, [offered]).worn:
+        slot = rules.slot_of[rules.positions[new.piece]]
+        old = [name for name in kit.pieces if rules.slot_of[rules.positions[name]] == slot]
+        left = kit.remove(*old) if old else kit
+        rows.append((str(new), "; ".join(old), (*left.worn, new), left.given))
+    batch = batches.of_kits(rules, [row[2] for row in rows], [row[3] for row in rows])
+    columns = rules.compute(batch)
+    frame: dict[str, Any] = {"piece": [row[0] for row in rows], "replaces": [row[1] for row in rows]}
+    for name in rules.stat_names:
+        frame[name] = columns[name]
+        if columns[name].dtype.kind in "if":
+            frame[f"{name}_change"] = (columns[name] - kit.values[name]).round(6)
+    frame["pieces"] = [kit_text.write(sorted(w, key=lambda e: rules.positions[e.piece]), o) for *_, w, o in rows]
+    return pd.DataFrame(frame).drop(list({row for row, _, _ in batches.illegal(rules, batch)})).reset_index(drop=True)

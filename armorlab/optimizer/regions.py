@@ -1,0 +1,79 @@
+"""Piecemeal's step rules, cut into regions within which every rule is linear.
+
+More armor can lower the armor type, so no search may assume that a higher AV is better. Instead each region says
+exactly which totals give one armor type. The system's own functions decide every region.
+"""
+
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from armorlab.fields import Array
+from armorlab.optimizer.query import Query
+from armorlab.rulebooks import piecemeal
+from armorlab.ruleset import Ruleset, per_ruleset
+
+FAR = 10**9
+Span = tuple[int, int]
+
+
+class Region(NamedTuple):
+    """Kits whose `base` qualifies while no base in `rivals` does, with undamaged and worn AV within two spans."""
+
+    base: int
+    rivals: tuple[int, ...]
+    fresh: Span
+    worn: Span
+    row: int
+
+
+def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
+    """Runs of equal values, each value holding from its start to the next."""
+    runs = [(int(next(group)[0]), value) for value, group in groupby(zip(starts, values, strict=True), lambda p: p[1])]
+    ends = [start - 1 for start, _ in runs[1:]] + [FAR]
+    return [((start, end), value) for (start, value), end in zip(runs, ends, strict=True)]
+
+
+@per_ruleset
+def _regions(rules: Ruleset) -> list[Region]:
+    found = piecemeal.lookup(rules)
+    ranks, none = piecemeal.precedence(rules, found.steps), len(found.bases) - 1
+    regions = [Region(none, (), (0, 0), (-FAR, 0), int(found.type_at[none, 0]))]
+    for base, ruin in enumerate(piecemeal.ruined_at(rules)[:none].tolist()):
+        rivals = [tuple(np.flatnonzero(rank < rank[base]).tolist()) for rank in ranks]
+        for (low, high), row in _spans(found.steps, found.type_at[base].tolist()):
+            worn = (max(low if low else -FAR, ruin + 1), high)
+            regions += [Region(base, ahead, fresh, worn, row) for fresh, ahead in _spans(found.steps, rivals)]
+    return [region for region in regions if all(found.minimum[rival] > 0 for rival in region.rivals)]
+
+
+def _within(query: Query, stats: dict[str, Array]) -> list[dict[str, Any] | None]:
+    """Each row of `stats`, or None if a limit rules it out."""
+    fits = np.ones(len(next(iter(stats.values()))), dtype=bool)
+    for limit in (limit for limit in query.limits if limit.stat in stats):
+        fits &= limit.holds(stats[limit.stat])
+    rows = zip(*(column.tolist() for column in stats.values()), strict=True)
+    return [dict(zip(stats, row, strict=True)) if fit else None for row, fit in zip(rows, fits, strict=True)]
+
+
+def types(query: Query) -> list[tuple[Region, dict[str, Any]]]:
+    """The regions within a query's limits, each with the stats that it fixes."""
+    rules, regions = query.rules, _regions(query.rules)
+    rows = np.array([region.row for region in regions])
+    stats = piecemeal.penalties(rules, rows, query.wearer["skill"]) | {"base": rules.column("armor_types", "base")[rows]}
+    least = query.wearer["wear"] + query.wearer["lost"]
+    most = least + sum(each.wear + each.lost for each in query.states.values())
+    return [
+        (region, fixed)
+        for region, fixed in zip(regions, _within(query, stats), strict=True)
+        if fixed and region.fresh[0] - most <= region.worn[1] and region.fresh[1] - least >= region.worn[0]
+    ]
+
+
+def arm_bands(query: Query) -> list[tuple[Span, dict[str, Any]]]:
+    """The spans of arm covering within a query's limits, each with the stats that it fixes."""
+    starts = np.unique(np.append(query.rules.column("missile_bands", "min_covering"), 0))
+    spans = [span for span, _ in _spans(starts, starts.tolist())]
+    fixed = _within(query, piecemeal.missile_modifiers(query.rules, starts))
+    return [(span, stats) for span, stats in zip(spans, fixed, strict=True) if stats]

@@ -1,0 +1,99 @@
+"""The search for piecemeal: CP-SAT models, solved on threads so that the caller can show progress and interrupt."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from armorlab import progress
+from armorlab.optimizer.model import Model, Problem
+from armorlab.optimizer.query import COSTS, Goal, Pieces, Query
+from armorlab.optimizer.regions import Span
+from armorlab.ruleset import Ruleset, per_ruleset
+
+POLL_SECONDS = 0.05
+MOST_KNOWN = 256
+Search = Callable[[Model], Iterator[Pieces]]
+
+
+def _run(problem: Problem, groups: Sequence[Any], search: Search, steps: int) -> list[list[Pieces]]:
+    """Search a model for each group of regions."""
+    stop, models, found = threading.Event(), list[Model](), [list[Pieces]() for _ in groups]
+
+    def work(i: int) -> None:
+        if stop.is_set():
+            return
+        models.append(model := Model(problem, groups[i]))
+        for pieces in search(model):
+            found[i].append(pieces)
+            if stop.is_set():
+                return
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool, progress.bar("Searching", steps) as bar:
+        jobs = [pool.submit(work, i) for i in range(len(groups))]
+        try:
+            while wait(jobs, POLL_SECONDS).not_done:
+                progress.check()
+                bar.update((sum(job.done() for job in jobs) if len(jobs) > 1 else len(found[0])) - bar.n)
+        finally:
+            stop.set()
+            while not all(job.done() for job in jobs):
+                for model in models:
+                    model.solver.stop_search()
+                wait(jobs, POLL_SECONDS)
+    for job in jobs:
+        job.result()
+    return found
+
+
+@per_ruleset
+def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
+    return {}
+
+
+def _ties(query: Query) -> list[Goal]:
+    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight")]
+
+
+def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
+    """The `top` kits, best first."""
+
+    def search(model: Model) -> Iterator[Pieces]:
+        objectives = model.objectives([*filter(None, [goal]), *_ties(query)])
+        for _ in range(top):
+            if (pieces := model.solve(objectives)) is None:
+                return
+            yield pieces
+            model.forbid(pieces)
+
+    problem = Problem(query)
+    return _run(problem, [problem.types], search, top)[0]
+
+
+def levels(query: Query, whole: bool) -> list[Pieces]:
+    """For each armor type, the cheapest kit or, if `whole`, each lighter one in turn until none is left."""
+    problem = Problem(query)
+    weights = problem.sums["weight"].each
+
+    def search(model: Model) -> Iterator[Pieces]:
+        objectives = model.objectives(_ties(query))
+        while (pieces := model.solve(objectives)) is not None:
+            yield pieces
+            if not whole:
+                return
+            model.bound(weights, (-1, int(weights[list(pieces)].sum()) - 1))
+
+    # A lower purse or weight limit only cuts points off a frontier, so a wider one found earlier still holds.
+    known, spans = _known(query.rules) if whole else {}, {stat: problem.span(stat) for stat in COSTS}
+    rest = replace(query, limits=tuple(x for x in query.limits if x.stat not in COSTS or x.kind != "at most"))
+    groups = [list(group) for _, group in groupby(problem.types, lambda case: case[0].row)]
+    wider, found = known.get(rest, (None, []))
+    if wider is None or any(spans[stat][1] > wider[stat][1] for stat in COSTS):
+        found = [pieces for each in _run(problem, groups, search, len(groups)) for pieces in each]
+        if len(known) >= MOST_KNOWN:
+            known.clear()
+        known[rest] = spans, found
+    return [pieces for pieces in found if problem.within(pieces, spans)]
