@@ -14,3 +14,8 @@ from .optimizer.asking import frontier as frontier
 from .optimizer.asking import optimize as optimize
 from .optimizer.asking import swaps as swaps
 from .optimizer.asking import upgrades as upgrades
+from .conversion.converting import Conversion as Conversion
+from .conversion.converting import convert as convert
+from .conversion.surveys import conversion_table as conversion_table
+from .conversion.surveys import disagreements as disagreements
+from .conversion.surveys import round_trips as round_trips

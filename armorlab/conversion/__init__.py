@@ -1,0 +1,1 @@
+"""Converting kits between systems, through the neutral body."""

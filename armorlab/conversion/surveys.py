@@ -1,0 +1,82 @@
+"""Converting many kits: tables, round trips, and where two systems disagree."""
+
+from itertools import permutations
+from typing import Any
+
+import pandas as pd
+
+from armorlab import progress
+from armorlab.conversion.converting import Conversion, convert
+from armorlab.fields import several
+from armorlab.kit import Kit, labelled
+from armorlab.ruleset import Ruleset, as_rules
+
+MOST_KITS = 100_000
+
+
+def _level(kit: Kit) -> Any:
+    return kit.values[kit.rules.system.headline]
+
+
+def _each(kits: Any, to: Any, by: str, attacker: dict[str, Any]) -> list[tuple[str, Conversion]]:
+    labels, found = labelled(kits, MOST_KITS)
+    targets, done, rows = [as_rules(rules, "to") for rules in several(to, "to", 100)], dict[Any, Conversion](), []
+    with progress.bar("Converting", len(found)) as bar:
+        for label, kit in zip(labels, found, strict=True):
+            progress.check()
+            for rules in targets:
+                if (kit, rules) not in done:
+                    done[kit, rules] = convert(kit, rules, by, **attacker)
+                    done[kit, rules].differences  # noqa: B018 (worked out here, under the progress bar)
+                rows.append((label, done[kit, rules]))
+            bar.update()
+    return rows
+
+
+def conversion_table(kits: Any, to: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:
+    """A row for each kit and target ruleset: the `pieces`, the target's headline `stat` and `value`, and the losses.
+
+    `kits` is a kit, several, or a mapping from name to kit. `al.write_table` saves the result as CSV or XLSX.
+    """
+    rows = [
+        {
+            "kit": label,
+            "system": done.source.rules.name,
+            "to": done.kit.rules.name,
+            "pieces": str(done.kit),
+            "stat": done.kit.rules.system.headline,
+            "value": _level(done.kit),
+            "fidelity": done.fidelity,
+            "losses": "; ".join(map(str, done.differences)),
+            "origin": "inferred",
+        }
+        for label, done in _each(kits, to, by, attacker)
+    ]
+    return pd.DataFrame(rows)
+
+
+def round_trips(kits: Any, via: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:
+    """Each kit sent to each ruleset in `via` and back: what returns, and the `drift` in its own headline stat."""
+    rows = []
+    for label, out in _each(kits, via, by, attacker):
+        back = convert(out.kit, out.source.rules, by, **attacker).kit
+        trip = {"kit": label, "system": back.rules.name, "via": out.kit.rules.name, "pieces": str(back)}
+        levels = {"before": _level(out.source), "after": _level(back), "drift": _level(back) - _level(out.source)}
+        rows.append(trip | levels | {"fidelity": Conversion(out.source, back, by).fidelity})
+    return pd.DataFrame(rows)
+
+
+def disagreements(rules: Ruleset, other: Ruleset) -> pd.DataFrame:
+    """Pairs of suits, or else named kits, that `rules` ranks one way and `other` ranks the opposite way."""
+    kits = {name: kit for name, kit in as_rules(rules).kits().items() if name in rules.suits or not rules.suits}
+    there = {name: convert(kit, other).kit for name, kit in kits.items()}
+
+    def merit(kit: Kit) -> Any:
+        return _level(kit) * kit.rules.system.stat(kit.rules.system.headline).better
+
+    rows = [
+        (a, b, _level(kits[a]), _level(kits[b]), _level(there[a]), _level(there[b]))
+        for a, b in permutations(kits, 2)
+        if merit(kits[a]) > merit(kits[b]) and merit(there[a]) < merit(there[b])
+    ]
+    return pd.DataFrame(rows, columns=["better", "worse", "better_here", "worse_here", "better_there", "worse_there"])
