@@ -19,3 +19,11 @@ from .conversion.converting import convert as convert
 from .conversion.surveys import conversion_table as conversion_table
 from .conversion.surveys import disagreements as disagreements
 from .conversion.surveys import round_trips as round_trips
+from .auditing import audit as audit
+from .comparing import compare as compare
+from .printing import cards as cards
+from .rosters import read_roster as read_roster
+from .rosters import roster_kits as roster_kits
+from .rosters import write_roster as write_roster
+from . import charts as charts
+from . import panels as panels

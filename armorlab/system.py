@@ -65,6 +65,7 @@ class Stat(NamedTuple):
     unit: str = ""
     penalty: bool = False
     where: str = ""
+    on_card: bool = True
 
     @property
     def title(self) -> str:

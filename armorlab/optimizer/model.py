@@ -152,6 +152,8 @@ class Model:
         """An expression to make least, and how far apart its values can be."""
         if goal.stat == "owned":
             each = -self.problem.query.among(self.problem.query.owned).astype(np.int64)
+        elif goal.stat == "order":
+            each = np.arange(1, len(self.problem.fresh) + 1)
         elif goal.stat in self.problem.sums:
             each = goal.sign * self.problem.sums[goal.stat].each
         else:

@@ -55,7 +55,8 @@ def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
 
 
 def _ties(query: Query) -> list[Goal]:
-    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight")]
+    """The cheaper, the lighter, and last the one earlier in the table, so that reruns give the same kit."""
+    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), Goal("order")]
 
 
 def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:

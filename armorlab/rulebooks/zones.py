@@ -16,7 +16,7 @@ ZONES = {
     "head": "Sk Fa",
     "neck": "Nk",
     "chest": "Tx Ab Sh Gr Hp",
-    "legs": "Th Kn Ca Ft",
+    "legs": "L-Th Th Kn Ca Ft",
     "shield_arm": "L-Fo L-Ua L-El L-Ha",
     "weapon_arm": "R-Fo R-Ua R-El R-Ha",
 }

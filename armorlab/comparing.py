@@ -1,0 +1,67 @@
+"""Before and after: which kits a house rule changes."""
+
+from typing import Any
+
+import pandas as pd
+
+from armorlab.errors import ArmorError
+from armorlab.fields import several, show
+from armorlab.kit import Kit
+from armorlab.optimizer import asking
+from armorlab.optimizer.query import Query
+from armorlab.rosters import roster_kits
+from armorlab.ruleset import Ruleset, as_rules
+
+MOST_KITS = 100_000
+
+
+def _touched(before: Ruleset, after: Ruleset) -> list[str]:
+    """The pieces that give other results, worn alone."""
+    old, new = (rules.evaluate(list(rules.positions)).set_index("pieces").astype("str") for rules in (before, after))
+    both = old.index.intersection(new.index)
+    differs = (old.loc[both].fillna("") != new.loc[both].fillna("")).any(axis=1)
+    return [*both[differs], *old.index.symmetric_difference(new.index)]
+
+
+def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
+    """Kit text by label: the named kits, the cheapest kit at each level under each ruleset, and changed pieces."""
+    kits = {name: str(kit) for rules in (before, after) for name, kit in rules.kits().items()}
+    stat = before.system.stat(before.system.headline)
+    for when, rules in (("before", before), ("after", after)):
+        ladder = asking.levels(Query(rules), whole=False)
+        word = "cheapest" if "price" in ladder else "simplest"
+        for text, level in zip(ladder["pieces"], ladder[stat.name], strict=True):
+            if text not in kits.values():
+                kits[f"{word} at {stat.name} {level}, {when}"] = text
+    return kits | {piece: piece for piece in _touched(before, after) if piece not in kits.values()}
+
+
+def _values(rules: Ruleset, text: str) -> dict[str, Any]:
+    try:
+        values = rules.wear(text).values
+    except ArmorError:
+        return {"wearable": False}
+    return {"wearable": True} | {name: values[name] for name in rules.stat_names}
+
+
+def compare(before: Ruleset, after: Ruleset, kits: Any = None) -> pd.DataFrame:
+    """A row for each stat of each kit that differs between two rulesets: `kit`, `stat`, `before`, `after`, `pieces`.
+
+    `kits` is a roster, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named
+    kits, the cheapest kit at each level under each ruleset, and each changed piece on its own.
+    """
+    if as_rules(before, "before").name != as_rules(after, "after").name:
+        raise ArmorError(f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert.")
+    if isinstance(kits, pd.DataFrame):
+        named = roster_kits(kits, before)
+    else:
+        named = sample(before, after) if kits is None else kits
+    pairs = named.items() if isinstance(named, dict) else ((kit, kit) for kit in several(named, "kits", MOST_KITS))
+    rows = []
+    for label, kit in pairs:
+        text = str(kit) if isinstance(kit, Kit) else kit
+        old, new = _values(before, text), _values(after, text)
+        if not old["wearable"] and not new["wearable"] and kits is not None:
+            before.wear(text)
+        rows += [(str(label), k, old[k], new[k], text) for k in old if k in new and show(old[k]) != show(new[k])]
+    return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)

@@ -1,0 +1,52 @@
+"""Armor cards to print."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from armorlab import display, saving, sheets
+from armorlab.errors import ArmorError
+from armorlab.kit import Kit, labelled
+from armorlab.rosters import roster_kits
+from armorlab.ruleset import Ruleset
+
+MOST_CARDS = 2000
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Armor cards</title>
+<style>body{{font-family:sans-serif;margin:0 auto;max-width:900px;print-color-adjust:exact}}</style>{}</html>"""
+
+
+@dataclass(frozen=True, repr=False)
+class Cards:
+    """A card for each wearer. Shows in a notebook; `save` writes a page to print from any browser."""
+
+    kits: tuple[tuple[str, Kit], ...]
+
+    def __repr__(self) -> str:
+        return f"<armor cards for {', '.join(name for name, _ in self.kits)}>"
+
+    def _repr_html_(self) -> str:
+        style = "display:inline-block;vertical-align:top;width:49%;margin:0 1% 8px 0"
+        return "".join(f'<div style="{style}">{display.card(kit, name, 110)}</div>' for name, kit in self.kits)
+
+    @property
+    def page(self) -> str:
+        """The cards as one HTML page that needs no network."""
+        return _PAGE.format(self._repr_html_())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to an .html file."""
+        file = sheets.as_path(path)
+        if file.suffix.lower() not in (".html", ".htm"):
+            raise ArmorError(f"Cards are saved as a web page. End the name with .html, not {file.name!r}.")
+        saving.replace_file(file, self.page.encode())
+
+
+def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
+    """Printable cards for a roster (a DataFrame or a path) under `rules`, or for a mapping from name to kit."""
+    if isinstance(roster, pd.DataFrame | str | os.PathLike):
+        if rules is None:
+            raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
+        roster = roster_kits(roster, rules)
+    return Cards(tuple(zip(*labelled(roster, MOST_CARDS), strict=True)))

@@ -1,0 +1,179 @@
+"""Rosters: a party or a garrison, a row each, in CSV or XLSX."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from armorlab import kit_text, saving, sheets, tables
+from armorlab.errors import ArmorError, refuse_all
+from armorlab.evaluation import misspelt_option
+from armorlab.fields import CommaText, Field, is_blank, number, show
+from armorlab.kit import Kit, labelled
+from armorlab.names import listed, quote
+from armorlab.ruleset import Ruleset, as_rules
+from armorlab.sheets import Header, Sheet
+
+SHEET = "roster"
+_NAME, _PIECES = Field("name", "text"), Field("pieces", "text")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d*[1-9]|[.,]0)?")
+Columns = Mapping[str, str | None]
+
+
+def _header(options: Sequence[Field] = (), columns: Columns | None = None) -> Header:
+    return tables.header([_NAME, _PIECES, *options], "name", columns or {}, {})
+
+
+def _own(cells: list[Any]) -> Any:
+    """A user's own column. Text becomes numbers or true and false only where all of it would be written back alike."""
+    values = [None if is_blank(cell) else str(cell).strip() if isinstance(cell, str) else cell for cell in cells]
+    texts = [cell for cell in cells if not is_blank(cell)]
+    if texts and all(isinstance(cell, str) for cell in texts):
+        if all(cell.strip().lower() in ("true", "false") for cell in texts):
+            values = [value if value is None else value.lower() == "true" for value in values]
+        elif all(_NUMBER.fullmatch(c.strip()) and ("," not in c or isinstance(c, CommaText)) for c in texts):
+            with suppress(ArmorError):
+                numbers = [None if is_blank(cell) else number(cell) for cell in cells]
+                if all(cell.strip().lstrip("-").isdigit() for cell in texts):
+                    return pd.array(numbers, "Int64") if None in numbers else pd.array(numbers, "int64")
+                values = numbers
+    return values
+
+
+def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, int], list[tuple[str, str, Kit]]]:
+    """Where the wanted columns are, and each row's name, text and kit. Every bad cell is reported at once."""
+    problems: list[str] = []
+    at = tables.positions(sheet, _header(list(rules.options.values()), columns), problems)
+    if "pieces" not in at:
+        problems.append(
+            f"{sheet.place} has no column 'pieces', only {listed(map(quote, filter(None, sheet.headings)))}. "
+            "Add one with each kit's text, or map yours with columns={'your heading': 'pieces'}."
+        )
+    if not sheet.rows:
+        problems.append(f"{sheet.place} has headings but no rows. Add a row for each wearer.")
+    for i, heading in enumerate(sheet.headings):
+        if heading and heading in sheet.headings[:i] and i not in at.values():
+            problems.append(f"{sheet.place} has two columns headed {quote(heading)}. Rename one.")
+        own = i not in at.values() and heading not in columns and heading not in rules.stat_names
+        if own and (near := misspelt_option(rules, heading, (row[i] for _, row in sheet.rows), list(at))):
+            problems.append(
+                f"{sheet.place}, column {quote(heading)}: did you mean {near!r}? Rename it, or keep it as your own "
+                f"with columns={{{heading!r}: None}}."
+            )
+
+    @cache
+    def worn(text: str) -> tuple[str, Kit]:
+        kit = rules.wear(text)
+        return kit_text.respell(rules, text) or kit_text.NOTHING, kit
+
+    @cache
+    def using(text: str, options: tuple[tuple[str, Any], ...]) -> Kit:
+        return worn(text)[1].using(**dict(options))
+
+    members = []
+    for row, cells in sheet.rows if "pieces" in at else ():
+        read, count = dict[str, Any](), len(problems)
+        text = "" if is_blank(cells[at["pieces"]]) else str(cells[at["pieces"]])
+        for name in ("name", "pieces", *(name for name in at if name in rules.options)):
+            cell = cells[at[name]]
+            try:
+                if name == "name":
+                    _NAME.read(cell)
+                elif name == "pieces":
+                    read["written"] = worn(text)[1].given
+                elif not is_blank(cell):
+                    read[name] = rules.options[name].read(cell)
+                    if read.get("written", {}).get(name, read[name]) != read[name]:
+                        raise ArmorError(f"the kit text says {name}={show(read['written'][name])}. Keep one of the two.")
+            except ArmorError as error:
+                problems.append(f"{sheet.at(row, sheet.headings[at[name]])}: {error}")
+        try:
+            if len(problems) == count:
+                kit = using(text, tuple(pair for pair in read.items() if pair[0] != "written"))
+                members.append((str(cells[at["name"]]).strip(), worn(text)[0], kit))
+        except ArmorError as error:
+            problems.append(f"{sheet.at(row, sheet.headings[at['pieces']])}: {error}")
+    refuse_all(problems)
+    return at, members
+
+
+def _read(source: sheets.Source, rules: Ruleset, columns: Columns) -> tuple[Sheet, dict[str, int], list[Any]]:
+    sheet = sheets.read(source, _header(list(as_rules(rules).options.values()), columns), SHEET)
+    return sheet, *_members(sheet, rules, columns)
+
+
+def read_roster(path: sheets.Source, rules: Ruleset, columns: Columns | None = None) -> pd.DataFrame:
+    """A roster from CSV or XLSX, checked against the rules: `name`, `pieces`, any option columns, and your own.
+
+    `columns` maps your headings to ours. An empty option cell takes the kit text's value, or else the default.
+    """
+    sheet, at, members = _read(path, rules, columns or {})
+    found: dict[str, Any] = {}
+    names = {i: name for name, i in at.items()}
+    for i, heading in enumerate(sheet.headings):
+        cells = [row[i] for _, row in sheet.rows]
+        if (name := names.get(i)) in ("name", "pieces"):
+            found[str(name)] = [member[name == "pieces"] for member in members]
+        elif name:
+            default = rules.options[name].default
+            found[name] = rules.options[name].array(kit.given.get(name, default) for *_, kit in members)
+        elif heading or not all(map(is_blank, cells)):
+            found[heading or f"column {i + 1}"] = _own(cells)
+    return pd.DataFrame(found)
+
+
+def roster_kits(roster: sheets.Source, rules: Ruleset) -> dict[str, Kit]:
+    """Each wearer's kit by name, from a roster or its path. A repeated name is numbered: `Guard`, `Guard (2)`."""
+    members = _read(roster, rules, {})[2]
+    found: dict[str, Kit] = {}
+    taken, counts = {name for name, *_ in members}, Counter[str]()
+    for name, _, kit in members:
+        label = name
+        while label in found or (label != name and label in taken):
+            counts[name] += 1
+            label = f"{name} ({counts[name] + 1})"
+        found[label] = kit
+    return found
+
+
+def with_kits(roster: pd.DataFrame | None, kits: Any) -> pd.DataFrame:
+    """A roster whose rows wear these kits, in order. Options go in their columns where it has them."""
+    labels, found = labelled(kits, sheets.MOST_ROWS)
+    frame = pd.DataFrame({"name": labels}) if roster is None else roster.copy()
+    options = [name for name in found[0].rules.options if name in frame]
+    frame["pieces"] = [kit_text.write(k.worn, {n: v for n, v in k.given.items() if n not in options}) for k in found]
+    for name in options:
+        frame[name] = found[0].rules.options[name].array(kit.options[name] for kit in found)
+    return frame
+
+
+def as_bytes(frame: pd.DataFrame, file: Path, keep: bool = True) -> bytes:
+    """A roster in the format that `file` names, with the other sheets of a workbook that is already there."""
+
+    def title(path: Path) -> str:
+        grids = sheets.workbook(path) if keep and path.exists() else {}
+        fitting = {name: grid for name, grid in grids.items() if _header().best(grid)[0][0] == 2}
+        return sheets.sheet_for(fitting, _header(), SHEET, path.name) if fitting else SHEET
+
+    return saving.table_bytes(frame, file, title, keep)
+
+
+def write_roster(roster: pd.DataFrame | Mapping[str, Kit], path: str | os.PathLike[str]) -> None:
+    """Save a roster, or a mapping from name to kit, as .csv or .xlsx. A failed save leaves the old file whole."""
+    frame = roster if isinstance(roster, pd.DataFrame) else with_kits(None, roster)
+    headings = [_header().name(str(heading)) for heading in [*frame.columns, *frame.index.names]]
+    if not {"name", "pieces"} <= set(headings) or frame.empty:
+        raise ArmorError("A roster needs a 'name' column, a 'pieces' column of kit text, and at least one row.")
+    if len(frame) > sheets.MOST_ROWS:
+        raise ArmorError(f"That roster has {len(frame):,} rows; a file holds at most {sheets.MOST_ROWS:,}.")
+    file = sheets.as_path(path)
+    data = as_bytes(frame, file)
+    if len(data) > sheets.MOST_BYTES:
+        raise ArmorError(f"That roster is past the limit of {sheets.MOST_BYTES // 10**6} MB. Split it into several.")
+    saving.replace_file(file, data)
