@@ -6,24 +6,25 @@ from .ruleset import Ruleset as Ruleset
 from .saving import write_table as write_table
 
 __version__: str
+from . import charts as charts
+from . import panels as panels
+from .auditing import audit as audit
 from .combat import break_even as break_even
 from .combat import damage_odds as damage_odds
 from .combat import odds as odds
 from .combat import survival as survival
+from .comparing import compare as compare
+from .conversion.converting import Conversion as Conversion
+from .conversion.converting import convert as convert
+from .conversion.surveys import conversion_table as conversion_table
+from .conversion.surveys import convert_roster as convert_roster
+from .conversion.surveys import disagreements as disagreements
+from .conversion.surveys import round_trips as round_trips
 from .optimizer.asking import frontier as frontier
 from .optimizer.asking import optimize as optimize
 from .optimizer.asking import swaps as swaps
 from .optimizer.asking import upgrades as upgrades
-from .conversion.converting import Conversion as Conversion
-from .conversion.converting import convert as convert
-from .conversion.surveys import conversion_table as conversion_table
-from .conversion.surveys import disagreements as disagreements
-from .conversion.surveys import round_trips as round_trips
-from .auditing import audit as audit
-from .comparing import compare as compare
 from .printing import cards as cards
 from .rosters import read_roster as read_roster
 from .rosters import roster_kits as roster_kits
 from .rosters import write_roster as write_roster
-from . import charts as charts
-from . import panels as panels

@@ -88,7 +88,9 @@ def out_of_line(rules: Ruleset) -> Iterator[Finding]:
                 usual = (rate or 0) * shares[name]
                 if abs(amount - usual) > max(ROUNDING[stat.name], TOLERANCE * usual):
                     finding = f"the {stat.name} of {name} is {'high' if amount > usual else 'low'} for {material}"
-                    evidence = f"{show(amount)} {stat.unit}; {shares[name]:g}% of the body at {rate:.3g} each is {usual:.4g}"
+                    evidence = (
+                        f"{show(amount)} {stat.unit}; {shares[name]:g}% of the body at {rate:.3g} each is {usual:.4g}"
+                    )
                     yield Finding("out of line", name, finding, evidence)
 
 
@@ -100,7 +102,9 @@ def missing(rules: Ruleset) -> Iterator[Finding]:
         if row.get("price", 0) is None:
             yield Finding("missing value", piece, f"{piece} has no price", "it is never bought or converted into")
         if "construction" in rules.tables and piece not in rules.rows("construction"):
-            yield Finding("missing value", piece, f"{piece} has no row in construction", "it cannot be drawn or converted")
+            yield Finding(
+                "missing value", piece, f"{piece} has no row in construction", "it cannot be drawn or converted"
+            )
     for name in (name for name in rules.rows("kits") if name not in rules.kits()):
         yield Finding("missing value", name, f"the named kit {name} cannot be worn", rules.rows("kits")[name]["pieces"])
 
@@ -137,7 +141,9 @@ def cliffs(rules: Ruleset) -> Iterator[Finding]:
             usual = median([abs(y - x) for *_, x, y in steps if x != y] or [0])
             for a, b, x, y in (step for step in steps if usual and abs(step[3] - step[2]) >= 2 * usual):
                 subject = f"{table.key.name} {a} to {b}"
-                yield Finding("cliff", subject, f"{stat.name} jumps from {subject}", f"{x} to {y}; the usual step is {usual:g}")
+                yield Finding(
+                    "cliff", subject, f"{stat.name} jumps from {subject}", f"{x} to {y}; the usual step is {usual:g}"
+                )
 
 
 def _free_steps(rules: Ruleset, ladder: pd.DataFrame) -> Iterator[Finding]:
@@ -175,7 +181,12 @@ def _additions(rules: Ruleset, probes: list[Kit]) -> Iterator[Finding]:
                 leap = gain, piece, evidence
     for (added_material, worn), evidence in drops.items():
         subject = f"{added_material} on {worn}"
-        yield Finding("more armor is worse", subject, f"adding {added_material} to {worn} {worsens} the {stat.label.lower()}", evidence)
+        yield Finding(
+            "more armor is worse",
+            subject,
+            f"adding {added_material} to {worn} {worsens} the {stat.label.lower()}",
+            evidence,
+        )
     if leap[0] >= CLIFF:
         yield Finding("cliff", leap[1], f"one small piece moves the {stat.label.lower()} by {leap[0]:g}", leap[2])
 

@@ -19,7 +19,7 @@ from armorlab.system import Batch, Columns
 if TYPE_CHECKING:
     from armorlab.ruleset import Ruleset
 
-Problems = list[tuple[int, str, str]]
+Problems = list[tuple[Any, str, str]]
 """Each is a row's position, the column at fault and a message."""
 
 
@@ -74,7 +74,7 @@ def _tokens(texts: pd.Series[Any]) -> tuple[Array, Array, list[str]]:
 
     column = pa.array(texts.astype("str").fillna(""), pa.large_string())
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    first, *others = kit_text.SEPARATORS
+    first, *others = list(kit_text.SEPARATORS)
     raw = column.buffers()[2].to_pybytes()
     for other in others:
         column = pc.replace_substring(column, other, first) if other.encode() in raw else column

@@ -103,7 +103,9 @@ def layers(piece: str, text: str | None) -> tuple[Layer, ...]:
     for part in filter(str.strip, (text or "").split(";")):
         typed, colon, coverage = part.partition(":")
         if not colon or not cells(coverage):
-            raise ArmorError(f"Write each layer as a material and its locations, like 'mail: Tx Ab', not {quote(part)}.")
+            raise ArmorError(
+                f"Write each layer as a material and its locations, like 'mail: Tx Ab', not {quote(part)}."
+            )
         material = Names(MATERIALS).find(typed.strip(), "material", "the neutral body")
         found.append(Layer(piece, material, material, cells(coverage)))
     return tuple(found)

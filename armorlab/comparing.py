@@ -7,6 +7,7 @@ import pandas as pd
 from armorlab.errors import ArmorError
 from armorlab.fields import several, show
 from armorlab.kit import Kit
+from armorlab.names import Names
 from armorlab.optimizer import asking
 from armorlab.optimizer.query import Query
 from armorlab.rosters import roster_kits
@@ -32,7 +33,7 @@ def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
         word = "cheapest" if "price" in ladder else "simplest"
         for text, level in zip(ladder["pieces"], ladder[stat.name], strict=True):
             if text not in kits.values():
-                kits[f"{word} at {stat.name} {level}, {when}"] = text
+                kits[f"{word} at {stat.label.lower()} {level} ({when})"] = text
     return kits | {piece: piece for piece in _touched(before, after) if piece not in kits.values()}
 
 
@@ -51,9 +52,11 @@ def compare(before: Ruleset, after: Ruleset, kits: Any = None) -> pd.DataFrame:
     kits, the cheapest kit at each level under each ruleset, and each changed piece on its own.
     """
     if as_rules(before, "before").name != as_rules(after, "after").name:
-        raise ArmorError(f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert.")
+        raise ArmorError(
+            f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert."
+        )
     if isinstance(kits, pd.DataFrame):
-        named = roster_kits(kits, before)
+        named: Any = roster_kits(kits, before)
     else:
         named = sample(before, after) if kits is None else kits
     pairs = named.items() if isinstance(named, dict) else ((kit, kit) for kit in several(named, "kits", MOST_KITS))
@@ -65,3 +68,18 @@ def compare(before: Ruleset, after: Ruleset, kits: Any = None) -> pd.DataFrame:
             before.wear(text)
         rows += [(str(label), k, old[k], new[k], text) for k in old if k in new and show(old[k]) != show(new[k])]
     return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
+
+
+def numeric_stats(rules: Ruleset) -> list[str]:
+    """The stats that are numbers."""
+    values = rules.wear().values
+    return [name for name in rules.stat_names if not isinstance(values[name], str | bool)]
+
+
+def telling_stat(rules: Ruleset, changes: pd.DataFrame, asked: str | None) -> str:
+    """The numeric stat to show of a comparison: the one asked for, else the headline, else the first that changed."""
+    numeric = numeric_stats(rules)
+    if asked is not None:
+        return Names(numeric).find(asked, "numeric stat", rules.name)
+    changed = set(changes["stat"])
+    return next((name for name in (rules.system.headline, *numeric) if name in changed), rules.system.headline)

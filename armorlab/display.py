@@ -38,10 +38,15 @@ def note(message: str) -> str:
     return f'<div style="opacity:0.8;font-size:12px;margin-top:4px">{escape(message)}</div>'
 
 
-def problem(message: str) -> str:
+def problem(message: str, role: str = "alert") -> str:
     """A refusal, as a panel shows it."""
     style = "border-left:4px solid #D55E00;padding:4px 8px;margin:4px 0;white-space:pre-wrap"
-    return f'<div role="alert" style="{style}">{escape(message)}</div>'
+    return f'<div role="{role}" style="{style}">{escape(message)}</div>'
+
+
+def folded(summary: str, content: str) -> str:
+    """HTML that shows when its summary is clicked."""
+    return f'<details><summary style="cursor:pointer">{escape(summary)}</summary>{content}</details>'
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], most: int = MOST_ROWS) -> str:

@@ -41,9 +41,9 @@ def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
             found[name] = heading
     if "pieces" not in found:
         raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, frame.columns))}.")
-    for heading, column in frame.items():
+    for i, heading in enumerate(frame.columns):
         own = heading not in found.values() and heading not in rules.stat_names
-        if own and (near := misspelt_option(rules, str(heading), column, list(found))):
+        if own and (near := misspelt_option(rules, str(heading), frame.iloc[:, i], list(found))):
             raise ArmorError(f"No option {quote(heading)} in {rules.name}. Did you mean {near!r}? Rename the column.")
     return found
 
@@ -51,8 +51,14 @@ def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
 def evaluate(rules: Ruleset, given: pd.DataFrame | Iterable[str]) -> pd.DataFrame:
     """The frame with its stats; see `Ruleset.evaluate`."""
     if isinstance(given, str) or not isinstance(given, Iterable):
-        raise ArmorError("evaluate takes a DataFrame or a list of kit texts. For one kit, use rules.wear(text).stats().")
-    frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame(given if isinstance(given, dict) else {"pieces": given})
+        raise ArmorError(
+            "evaluate takes a DataFrame or a list of kit texts. For one kit, use rules.wear(text).stats()."
+        )
+    frame = (
+        given
+        if isinstance(given, pd.DataFrame)
+        else pd.DataFrame(given if isinstance(given, dict) else {"pieces": given})
+    )
     if len(frame) > MOST_ROWS:
         raise ArmorError(f"The frame has {len(frame):,} rows; the limit is {MOST_ROWS:,}. Evaluate it in parts.")
     found = _columns(rules, frame)

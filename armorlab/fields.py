@@ -41,8 +41,9 @@ def number(value: object, unit: str = "") -> float:
     (0.8, 1234.5, 33.0)
     """
     if not isinstance(value, str):
-        usable = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300
-        return float(str(value) if isinstance(value, np.floating) else value) if usable else math.nan  # type: ignore[arg-type]
+        if not isinstance(value, Real) or isinstance(value, bool) or not abs(value) < 1e300:  # type: ignore[operator]
+            return math.nan
+        return float(str(value) if isinstance(value, np.floating) else value)
     text = value.strip().lower().replace("\u2212", "-").replace("\u2013", "-").removesuffix(unit).strip()
     grouped = _GROUPED.fullmatch(text)
     if grouped and _PLAIN.fullmatch(text):

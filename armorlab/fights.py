@@ -25,6 +25,9 @@ MOST_WORK = 2e10
 MOST_DEGREES = 3
 USUAL_DAMAGE = "1d8"
 BONUS = Field("bonus", "whole", "Attack bonus", 0, low=-1000, high=1000, slider=(-5, 15))
+DAMAGE = Field(
+    "damage", "choice", "Damage", USUAL_DAMAGE, choices=("1d4", "1d6", "1d8", "1d8+1", "1d10", "2d6", "2d6+3", "3d6+3")
+)
 HP = Field("hp", "whole", "Hit points", 20, low=1, high=10_000, slider=(1, 100))
 ATTACKS = Field("attacks", "whole", "Attacks a round", 1, low=1, high=20, slider=(1, 6))
 
@@ -103,6 +106,9 @@ class Bout(NamedTuple):
     variant: int
 
 
+Group = tuple[int, Ruleset, Values, list[tuple[str, Array]], list[tuple[int, Values]]]
+
+
 @dataclass
 class Grid:
     """Kits by situation by bonus by damage."""
@@ -131,7 +137,9 @@ class Grid:
         if math.prod(map(len, values.values())) > MOST_SITUATIONS:
             raise ArmorError(f"The keywords combine into more than the limit of {MOST_SITUATIONS:,} situations.")
         one = isinstance(damage, Mapping)  # an icepool.Die is a mapping
-        rolls = None if damage is None else [dice.read(d) for d in ([damage] if one else several(damage, "damage", 1000))]
+        rolls = (
+            None if damage is None else [dice.read(d) for d in ([damage] if one else several(damage, "damage", 1000))]
+        )
         grid = cls(labels, found, np.array(BONUS.read_each(bonus, 2001)), rolls, values)
         grid.refuse_rows(1)
         return grid
@@ -163,17 +171,20 @@ class Grid:
             )
 
     @cached_property
-    def _groups(self) -> list[tuple[int, Ruleset, Values, list[tuple[str, Array]], list[tuple[int, Values]]]]:
+    def _groups(self) -> list[Group]:
         """Kits that share a situation, a ruleset and damage rolls, each with its place and its options."""
         rulesets = dict.fromkeys(kit.rules for kit in self.kits)
         fields = {rules: rules.bound([ATTACKS, *combat(rules).situation]) for rules in rulesets}
         situational = {name for each in fields.values() for name in each}
-        found = []
+        found: list[Group] = []
         for variant, values in enumerate(itertools.product(*self.keywords.values())):
             given = dict(zip(self.keywords, values, strict=True))
             for rules, each in fields.items():
                 situation = {name: field.read(given.get(name, field.default)) for name, field in each.items()}
-                mine = {name: rules.options[name].read(given[name]) for name in given.keys() & rules.options.keys() - situational}
+                mine = {
+                    name: rules.options[name].read(given[name])
+                    for name in given.keys() & rules.options.keys() - situational
+                }
                 implied, by_damage = combat(rules).implied, dict[str, list[tuple[int, Values]]]()
                 for i, kit in ((i, kit) for i, kit in enumerate(self.kits) if kit.rules == rules):
                     options = {**kit.options, **mine}
@@ -204,7 +215,9 @@ class Grid:
 
         per_kit = variants * bonuses * rolls * within
         columns = {"kit": spread(self.labels, per_kit)}
-        for name, values in zip(self.keywords, zip(*itertools.product(*self.keywords.values()), strict=True), strict=True):
+        for name, values in zip(
+            self.keywords, zip(*itertools.product(*self.keywords.values()), strict=True), strict=True
+        ):
             columns[name] = spread(list(values), per_kit // variants, kits)
         columns["bonus"] = np.tile(self.bonus.repeat(rolls * within), kits * variants)
         rolled = np.empty((kits, variants, rolls), dtype=object)

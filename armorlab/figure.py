@@ -84,12 +84,16 @@ def _layer(kit: Kit, layer: body.Layer) -> str:
 
 def svg(rows: list[dict[str, Any]]) -> str:
     """The figure as a standalone SVG picture. Bare spots are white with a dashed edge."""
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="10" ']
-    parts.append(f'text-anchor="middle"><rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="#fff"/>')
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" ',
+        f'font-size="10" text-anchor="middle"><rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="#fff"/>',
+    ]
     for bare, style in ((True, f'stroke="{BARE_OUTLINE}" stroke-dasharray="2 2"'), (False, f'stroke="{OUTLINE}"')):
         parts.append(f'<g {style} stroke-width=".7" stroke-linejoin="round">')
         for row in (row for row in rows if (row["material"] == BARE) == bare):
-            parts.append(f'<path transform="translate({row["x"]} {row["y"]})" d="{row["path"]}" fill="{row["colour"]}"/>')
+            parts.append(
+                f'<path transform="translate({row["x"]} {row["y"]})" d="{row["path"]}" fill="{row["colour"]}"/>'
+            )
         parts.append("</g>")
     for row in (row for row in rows if row["badge"]):
         parts.append(f'<circle cx="{row["x"]}" cy="{row["y"]}" r="8" fill="#fff" stroke="{INK}" stroke-width=".7"/>')

@@ -58,7 +58,11 @@ def _workbook(rules: Ruleset, path: object, columns: Mapping[str, str | None]) -
 
 
 def amend(
-    rules: Ruleset, path: object, remove: Mapping[str, Any], columns: Mapping[str, str | None], changes: Mapping[str, Any]
+    rules: Ruleset,
+    path: object,
+    remove: Mapping[str, Any],
+    columns: Mapping[str, str | None],
+    changes: Mapping[str, Any],
 ) -> Ruleset:
     """A ruleset with changes; see `Ruleset.amend`."""
     if not isinstance(remove, Mapping) or not isinstance(columns, Mapping):

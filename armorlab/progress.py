@@ -24,6 +24,10 @@ def bar(label: str, total: int) -> Any:
     """A progress bar that appears only once the work has proved slow. A panel shows its own instead."""
     from tqdm import tqdm
 
-    style: dict[str, Any] = {"bar_format": "{desc} |{bar:30}| {n} of {total} [{elapsed}]", "mininterval": 0.5, "miniters": 0}
+    style: dict[str, Any] = {
+        "bar_format": "{desc} |{bar:30}| {n} of {total} [{elapsed}]",
+        "mininterval": 0.5,
+        "miniters": 0,
+    }
     style |= {"disable": True} if superseded.get() else {}
     return tqdm(desc=label, total=total, delay=QUIET_SECONDS, leave=False, file=sys.stdout, **style)

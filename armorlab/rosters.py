@@ -32,7 +32,9 @@ def _header(options: Sequence[Field] = (), columns: Columns | None = None) -> He
 
 def _own(cells: list[Any]) -> Any:
     """A user's own column. Text becomes numbers or true and false only where all of it would be written back alike."""
-    values = [None if is_blank(cell) else str(cell).strip() if isinstance(cell, str) else cell for cell in cells]
+    values: list[Any] = [
+        None if is_blank(cell) else str(cell).strip() if isinstance(cell, str) else cell for cell in cells
+    ]
     texts = [cell for cell in cells if not is_blank(cell)]
     if texts and all(isinstance(cell, str) for cell in texts):
         if all(cell.strip().lower() in ("true", "false") for cell in texts):
@@ -90,7 +92,9 @@ def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, 
                 elif not is_blank(cell):
                     read[name] = rules.options[name].read(cell)
                     if read.get("written", {}).get(name, read[name]) != read[name]:
-                        raise ArmorError(f"the kit text says {name}={show(read['written'][name])}. Keep one of the two.")
+                        raise ArmorError(
+                            f"the kit text says {name}={show(read['written'][name])}. Keep one of the two."
+                        )
             except ArmorError as error:
                 problems.append(f"{sheet.at(row, sheet.headings[at[name]])}: {error}")
         try:

@@ -36,7 +36,7 @@ class Sheet:
 
     place: str
     headings: list[str]
-    rows: list[tuple[Any, Sequence[Any]]]
+    rows: Sequence[tuple[Any, Sequence[Any]]]
 
     def at(self, row: object, heading: str) -> str:
         """Where a cell is, to begin a message."""
@@ -120,7 +120,9 @@ def _values(typed: Any, results: Any) -> Iterator[list[Any]]:
         values = [cell.value for cell in row]
         if any(cell.data_type == "f" for cell in row):
             cells = next(cells for at, cells in saved if at == number)
-            values = [v if c.value is None and c.data_type == "n" else c.value for v, c in zip(values, cells, strict=True)]
+            values = [
+                v if c.value is None and c.data_type == "n" else c.value for v, c in zip(values, cells, strict=True)
+            ]
         yield values
 
 
@@ -142,7 +144,9 @@ def _text_grid(path: Path, header: Header) -> Grid:
         kind = str if separator == "," else CommaText
         return _bounded(([kind(_unescaped(cell)) for cell in row] for row in rows(separator, True)), path.name)
     except csv.Error as error:
-        raise ArmorError(f"{path.name} is not a readable CSV file ({error}). Look for a stray quotation mark.") from None
+        raise ArmorError(
+            f"{path.name} is not a readable CSV file ({error}). Look for a stray quotation mark."
+        ) from None
 
 
 def _unescaped(cell: str) -> str:

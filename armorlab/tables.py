@@ -102,13 +102,17 @@ def header(fields: Iterable[Field], key: str, columns: Mapping[str, str | None],
         known |= {squash(form): field.name for form in (field.name, f"{field.name} ({field.unit})")}
     names = Names(name for name in known.values())
     known = {squash(word): name for word, name in also.items() if names.get(name)} | known
-    known |= {squash(theirs): ours and names.get(ours) for theirs, ours in columns.items() if not ours or names.get(ours)}
+    known |= {
+        squash(theirs): ours and names.get(ours) for theirs, ours in columns.items() if not ours or names.get(ours)
+    }
     return Header(key, lambda heading: known.get(squash(heading)))
 
 
 def table_header(table: Table, columns: Mapping[str, str | None]) -> Header:
     """Headings for a rules table."""
-    return header([*table.fields, _REMOVE], table.key.name, columns, {"wt": "weight", "pr": "price", "ac": "armor_class"})
+    return header(
+        [*table.fields, _REMOVE], table.key.name, columns, {"wt": "weight", "pr": "price", "ac": "armor_class"}
+    )
 
 
 def positions(sheet: Sheet, heads: Header, problems: list[str]) -> dict[str, int]:

@@ -71,7 +71,10 @@ def options_for(kit: Kit, to: Ruleset) -> dict[str, Any]:
 def _magic(label: str, kit: Kit, before: list[Worn], result: Kit, after: list[Worn]) -> Iterator[Loss]:
     had, has = pluses(kit.rules, before), pluses(result.rules, after)
     if not math.isclose(had, has):
-        shown = [f"+{show(plus * k.rules.constant('magic_per_plus'))}" if plus else "" for k, plus in ((kit, had), (result, has))]
+        shown = [
+            f"+{show(plus * k.rules.constant('magic_per_plus'))}" if plus else ""
+            for k, plus in ((kit, had), (result, has))
+        ]
         yield Loss(label, "changed" if has else NO_COUNTERPART, *shown)
 
 

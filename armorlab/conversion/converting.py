@@ -67,7 +67,9 @@ def _on_the_body(source: Kit, result: Kit) -> Iterator[Loss]:
             if old != new:
                 outer = "changed material" if old[:1] != new[:1] else "changed layers"
                 change = "gained cover" if not old else "lost cover" if not new else outer
-                changes.setdefault((change, " over ".join(old) or "bare", " over ".join(new) or "bare"), []).append(cell)
+                changes.setdefault((change, " over ".join(old) or "bare", " over ".join(new) or "bare"), []).append(
+                    cell
+                )
         for row, where in changes.items():
             yield Loss(body.describe(where), *row)
     if source.layers and not result.layers and result.rules.suits and _lone(source):

@@ -36,7 +36,12 @@ class Wardrobe:
     def __init__(self, rules: Ruleset, bared: frozenset[int], suits: bool) -> None:
         def usable(piece: str) -> bool:
             shows = 2 * body.share(rules.covers[piece] - bared) > body.share(rules.covers[piece])
-            return shows and on_sale(rules, piece) and not shield_size(rules, piece) and (suits or piece not in rules.suits)
+            return (
+                shows
+                and on_sale(rules, piece)
+                and not shield_size(rules, piece)
+                and (suits or piece not in rules.suits)
+            )
 
         self.layers = {
             piece: [layer._replace(cells=layer.cells - bared) for layer in layers]
@@ -66,7 +71,9 @@ class Wardrobe:
         for pieces, table in zip(self.slots, self._next, strict=True):
             at = [rules.positions[piece] for piece in pieces]
             self._picks[at], self._alone[at] = np.arange(1, len(table)), table[1:, self._bare]
-        self._unlike = [sorted({table[i].tobytes(): i for i in reversed(range(len(table)))}.values()) for table in self._next]
+        self._unlike = [
+            sorted({table[i].tobytes(): i for i in reversed(range(len(table)))}.values()) for table in self._next
+        ]
         self._tables = [table[rows] for table, rows in zip(self._next, self._unlike, strict=True)]
         self.nearest = lru_cache(maxsize=4096)(self._nearest)
 
@@ -114,7 +121,8 @@ class Wardrobe:
 
     def _descend(self, bounds: list[Array], width: int, below: float) -> tuple[float, list[int], bool]:
         """The best of the kits that cost under `below`, following `width` at a time; and whether none cut could win."""
-        stacks, trail, cut = self._bare[None], [], np.inf
+        stacks: Array = self._bare[None]
+        trail, cut = [], np.inf
         cost = bounds[0][stacks].sum(axis=1)
         for table, bound in zip(self._tables, bounds[1:], strict=True):
             count, stacks = len(stacks), table.take(stacks, axis=1).reshape(-1, len(self._bare))

@@ -34,9 +34,13 @@ class Attacker:
         implied = fights.combat(rules).implied
         options = {**options, **(implied(rules, situation, options) if implied else {})}
         rolls, kits = [dice.read(self.given.get("damage", USUAL["damage"]))[1]], batch(options)
-        taken, bare = (fights.attack(rules, b, self.bonus, rolls, situation)[0].mean for b in (kits, fights.unarmored(rules, kits)))
+        taken, bare = (
+            fights.attack(rules, b, self.bonus, rolls, situation)[0].mean for b in (kits, fights.unarmored(rules, kits))
+        )
         if not bare.all():
-            raise ArmorError(f"That attacker cannot hurt even an unarmored wearer in {rules.name}. State a stronger one.")
+            raise ArmorError(
+                f"That attacker cannot hurt even an unarmored wearer in {rules.name}. State a stronger one."
+            )
         return fights.share_stopped(taken, bare)[:, 0]
 
 

@@ -9,7 +9,10 @@ from armorlab import progress
 from armorlab.conversion.converting import Conversion, convert
 from armorlab.fields import several
 from armorlab.kit import Kit, labelled
+from armorlab.names import Names
+from armorlab.rosters import read_roster, roster_kits
 from armorlab.ruleset import Ruleset, as_rules
+from armorlab.sheets import Source
 
 MOST_KITS = 100_000
 
@@ -38,6 +41,11 @@ def conversion_table(kits: Any, to: Any, by: str = "construction", **attacker: A
 
     `kits` is a kit, several, or a mapping from name to kit. `al.write_table` saves the result as CSV or XLSX.
     """
+    return as_table(_each(kits, to, by, attacker))
+
+
+def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
+    """Labelled conversions, a row each."""
     rows = [
         {
             "kit": label,
@@ -50,9 +58,23 @@ def conversion_table(kits: Any, to: Any, by: str = "construction", **attacker: A
             "losses": "; ".join(map(str, done.differences)),
             "origin": "inferred",
         }
-        for label, done in _each(kits, to, by, attacker)
+        for label, done in conversions
     ]
     return pd.DataFrame(rows)
+
+
+def convert_roster(
+    roster: Source, rules: Ruleset, to: Ruleset, by: str = "construction", **attacker: Any
+) -> pd.DataFrame:
+    """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added."""
+    frame = read_roster(roster, rules)
+    done = [each for _, each in _each(roster_kits(frame, rules), as_rules(to, "to"), by, attacker)]
+    own = frame.drop(columns=[name for name in rules.options if name in frame])
+    # A column of the user's own must not turn into an option, or be replaced, because of its name.
+    taken = Names([*to.options, "was", "fidelity", "losses"])
+    own.columns = pd.Index([f"{rules.name} {name}" if taken.get(name) else name for name in own.columns])
+    table = as_table([(str(each.source), each) for each in done])
+    return own.assign(pieces=table["pieces"], was=table["kit"], fidelity=table["fidelity"], losses=table["losses"])
 
 
 def round_trips(kits: Any, via: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:
@@ -66,9 +88,14 @@ def round_trips(kits: Any, via: Any, by: str = "construction", **attacker: Any) 
     return pd.DataFrame(rows)
 
 
+def ranked_kits(rules: Ruleset) -> dict[str, Kit]:
+    """A system's suits or, if it has none, its named kits."""
+    return {name: kit for name, kit in as_rules(rules).kits().items() if name in rules.suits or not rules.suits}
+
+
 def disagreements(rules: Ruleset, other: Ruleset) -> pd.DataFrame:
     """Pairs of suits, or else named kits, that `rules` ranks one way and `other` ranks the opposite way."""
-    kits = {name: kit for name, kit in as_rules(rules).kits().items() if name in rules.suits or not rules.suits}
+    kits = ranked_kits(rules)
     there = {name: convert(kit, other).kit for name, kit in kits.items()}
 
     def merit(kit: Kit) -> Any:

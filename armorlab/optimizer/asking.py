@@ -79,7 +79,11 @@ def frontier(rules: Ruleset, **limits: Any) -> pd.DataFrame:
 
     Other systems use their own headline stat; those with no prices give the kit of fewest pieces for each value.
     """
-    query = queries.read(rules, **limits)
+    return frontier_of(queries.read(rules, **limits))
+
+
+def frontier_of(query: Query) -> pd.DataFrame:
+    """The frontier for a query, or an error that says why there is none."""
     return _or_refuse(query, levels(query, whole=True))
 
 

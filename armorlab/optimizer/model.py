@@ -90,7 +90,9 @@ class Model:
         start = 0
         for slot, kept in slots:
             if kept or len(slot) > 1:
-                (self.model.add_exactly_one if kept else self.model.add_at_most_one)(self.worn[start : start + len(slot)])
+                (self.model.add_exactly_one if kept else self.model.add_at_most_one)(
+                    self.worn[start : start + len(slot)]
+                )
             start += len(slot)
         for over in problem.covering[:, self.pieces]:
             self.model.add_bool_or([self.worn[i] for i in np.flatnonzero(over)])

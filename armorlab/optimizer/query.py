@@ -74,6 +74,15 @@ class Query:
         """The same question with more limits."""
         return replace(self, limits=self.limits + limits)
 
+    def without(self, *limits: Limit) -> Query:
+        """The same question with fewer limits."""
+        return replace(self, limits=tuple(limit for limit in self.limits if limit not in limits))
+
+    def wanting(self, other: Query) -> Query:
+        """The same question, also keeping and covering what another does."""
+        kept = Kit(self.rules, dict.fromkeys(self.keep + other.keep), dict(self.options))
+        return replace(self, keep=kept.worn, cover=self.cover + other.cover)
+
     @cached_property
     def costs(self) -> tuple[str, ...]:
         """Those of price and weight that this system has."""
@@ -99,7 +108,9 @@ class Query:
     @cached_property
     def prices(self) -> Array:
         """What each piece costs to get: 0 if it is owned, NaN if it cannot be had."""
-        listed_at = self.rules.column("pieces", "price") if "price" in self.costs else np.zeros(len(self.rules.positions))
+        listed_at = (
+            self.rules.column("pieces", "price") if "price" in self.costs else np.zeros(len(self.rules.positions))
+        )
         return np.where(self.among(self.owned) | (self.among(self.keep) & np.isnan(listed_at)), 0, listed_at)
 
     @cached_property
@@ -147,7 +158,9 @@ def ranked(rules: Ruleset, name: object, what: str) -> str:
 def _limits(rules: Ruleset, kind: str, given: Any) -> Iterable[Limit]:
     keyword = kind.replace(" ", "_")
     if not isinstance(given, Mapping):
-        raise ArmorError(f"Give {keyword} as stats and values, like {{{rules.system.headline!r}: 5}}, not {quote(given)}.")
+        raise ArmorError(
+            f"Give {keyword} as stats and values, like {{{rules.system.headline!r}: 5}}, not {quote(given)}."
+        )
     for typed, value in given.items():
         name = Names(rules.stat_names).find(typed, "stat", rules.name)
         if kind == "exactly" and isinstance(rules.wear().values[name], str):
@@ -173,13 +186,21 @@ def read(
     kinds = {"exactly": exactly, "at least": at_least, "at most": at_most}
     limits = tuple(limit for kind, given in kinds.items() if given is not None for limit in _limits(rules, kind, given))
     for name in options:
-        Names([*rules.options, "exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover"]).find(name, "keyword")
+        Names([*rules.options, "exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover"]).find(
+            name, "keyword"
+        )
     wearer = {k: v for each in (owned, keep) if isinstance(each, Kit) for k, v in each.add().given.items()}
     wearer |= read_keywords(rules.options, options, "option", rules.name)
     kept = Kit(rules, _pieces(rules, keep, "keep"), wearer)
     excluded = tuple(each.piece for each in _pieces(rules, exclude, "exclude"))
     if both := [quote(name) for name in kept.pieces if name in excluded]:
         raise ArmorError(f"keep and exclude both name {listed(both)}. Take it out of one.")
-    places = [] if cover is None or (isinstance(cover, list | tuple | set) and not cover) else several(cover, "cover", 100)
-    covered = tuple(dict.fromkeys(body.describe(body.cells(str(place))).replace(" and ", ", ") for place in places if str(place).strip()))
+    places = (
+        [] if cover is None or (isinstance(cover, list | tuple | set) and not cover) else several(cover, "cover", 100)
+    )
+    covered = tuple(
+        dict.fromkeys(
+            body.describe(body.cells(str(place))).replace(" and ", ", ") for place in places if str(place).strip()
+        )
+    )
     return Query(rules, limits, kept.worn, excluded, _pieces(rules, owned, "owned"), covered, tuple(kept.given.items()))

@@ -61,7 +61,9 @@ def types(query: Query) -> list[tuple[Region, dict[str, Any]]]:
     """The regions within a query's limits, each with the stats that it fixes."""
     rules, regions = query.rules, _regions(query.rules)
     rows = np.array([region.row for region in regions])
-    stats = piecemeal.penalties(rules, rows, query.wearer["skill"]) | {"base": rules.column("armor_types", "base")[rows]}
+    stats = piecemeal.penalties(rules, rows, query.wearer["skill"]) | {
+        "base": rules.column("armor_types", "base")[rows]
+    }
     least = query.wearer["wear"] + query.wearer["lost"]
     most = least + sum(each.wear + each.lost for each in query.states.values())
     return [

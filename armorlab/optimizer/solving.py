@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -54,9 +53,9 @@ def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
     return {}
 
 
-def _ties(query: Query) -> list[Goal]:
-    """The cheaper, the lighter, and last the one earlier in the table, so that reruns give the same kit."""
-    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), Goal("order")]
+def _ties(query: Query, settled: bool = True) -> list[Goal]:
+    """The cheaper, then the lighter. If `settled`, the earlier in the table, which a whole frontier cannot afford."""
+    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), *[Goal("order")] * settled]
 
 
 def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
@@ -80,7 +79,7 @@ def levels(query: Query, whole: bool) -> list[Pieces]:
     weights = problem.sums["weight"].each
 
     def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives(_ties(query))
+        objectives = model.objectives(_ties(query, settled=not whole))
         while (pieces := model.solve(objectives)) is not None:
             yield pieces
             if not whole:
@@ -89,7 +88,7 @@ def levels(query: Query, whole: bool) -> list[Pieces]:
 
     # A lower purse or weight limit only cuts points off a frontier, so a wider one found earlier still holds.
     known, spans = _known(query.rules) if whole else {}, {stat: problem.span(stat) for stat in COSTS}
-    rest = replace(query, limits=tuple(x for x in query.limits if x.stat not in COSTS or x.kind != "at most"))
+    rest = query.without(*(limit for limit in query.limits if limit.stat in COSTS and limit.kind == "at most"))
     groups = [list(group) for _, group in groupby(problem.types, lambda case: case[0].row)]
     wider, found = known.get(rest, (None, []))
     if wider is None or any(spans[stat][1] > wider[stat][1] for stat in COSTS):

@@ -102,7 +102,9 @@ def refusals(rules: Ruleset, batch: Batch) -> Iterable[tuple[Array, str]]:
 
 def roll_needed(rules: Ruleset, level: int, armor_class: Array) -> Array:
     """The fighter matrix: what d20 plus bonuses must reach."""
-    plain = rules.column("fighter_matrix", "base")[rules.band("fighter_matrix", "min_level", np.array(level))] - armor_class
+    plain = (
+        rules.column("fighter_matrix", "base")[rules.band("fighter_matrix", "min_level", np.array(level))] - armor_class
+    )
     return np.where(plain <= 20, plain, np.maximum(plain - rules.constant("repeated_twenties"), 20))
 
 
@@ -113,7 +115,9 @@ def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
 
     def chance(armor_class: Array, rating: Array, slack: Array | int = 0) -> Array:
         column = np.clip(np.nan_to_num(rating), RATINGS[0], RATINGS[-1]).astype(np.int64) - RATINGS[0]
-        needed = roll_needed(rules, situation["level"], armor_class) - np.where(np.isnan(rating), 0, adjustments[column])
+        needed = roll_needed(rules, situation["level"], armor_class) - np.where(
+            np.isnan(rating), 0, adjustments[column]
+        )
         return dice.d20_at_least((needed - slack)[:, None] - bonus)
 
     aimed = c["bareheaded"] & situation["intelligent"]
@@ -145,17 +149,23 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     rules, pieces = kit.rules, kit.rules.rows("pieces")
     suit, shield, helm = (next((w for w in kit.worn if pieces[w.piece]["slot"] == s), None) for s in NEEDS)
     made, agile = rules.origin(pieces=kit.pieces), rules.origin(dexterity=[v["dexterity_band"]])
-    parts = [f"{suit.piece} {pieces[suit.piece]['armor_class']}" if suit else f"no armor {rules.constant('unarmored_class')}"]
+    parts = [
+        f"{suit.piece} {pieces[suit.piece]['armor_class']}" if suit else f"no armor {rules.constant('unarmored_class')}"
+    ]
     parts += [f"magic {-suit.magic}"] if suit and suit.magic else []
     parts += [f"shield {-v['shield_value']} from the {v['direction']}"] if shield else []
     parts += [f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}"]
     if kit.options["monster_ac"] is not None:
         parts = [f"the monster's own AC {v['monster_ac']:g}", *(["or if better", *parts] if kit.pieces else [])]
     yield Step("Armor class", v["armor_class"], ", ".join(parts), weakest([made, agile]))
-    rule = "a monster given by AC has none" if np.isnan(v["armor_rating"]) else "armor and shield, no magic or Dexterity"
+    rule = (
+        "a monster given by AC has none" if np.isnan(v["armor_rating"]) else "armor and shield, no magic or Dexterity"
+    )
     yield Step("Armor rating", v["armor_rating"], rule, made)
     rule = "the great helm" if helm else "a bare head" if v["bareheaded"] or not suit else "the suit's own helmet"
-    yield Step("Head armor class", v["head_armor_class"], f"{rule}, with Dexterity and no shield", weakest([made, "inferred"]))
+    yield Step(
+        "Head armor class", v["head_armor_class"], f"{rule}, with Dexterity and no shield", weakest([made, "inferred"])
+    )
     if shield:
         spent = "each attack" if rules.settings["shield_use"] == "book" else "a hit or a miss by the shield's value"
         rule = f"a round, used up by {spent}" if v["attacks_blocked"] else f"no shield from the {v['direction']}"
@@ -175,7 +185,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         like = pieces[suit.piece]["removal"]
         span = f"{v['least_rounds']} to " * (v["least_rounds"] != v["remove_rounds"]) + str(v["remove_rounds"])
         origin = weakest([rules.origin(removal=[like]), "source" if like == suit.piece else "inferred"])
-        yield Step("Rounds to remove", v["remove_rounds"], f"{span} for {like}; {v['shed_rounds']:g} in an emergency", origin)
+        yield Step(
+            "Rounds to remove", v["remove_rounds"], f"{span} for {like}; {v['shed_rounds']:g} in an emergency", origin
+        )
     yield from specials(kit)
 
 

@@ -75,7 +75,9 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     order = np.argsort(worth)
     nearest = order[np.searchsorted((worth[order][1:] + worth[order][:-1]) / 2, mean, side="right")]
     coverage = rules.settings["method"] == "coverage"
-    grade = rules.column("strengths", "strength")[nearest] if coverage else np.full(batch.size, USUAL_GRADE, dtype=object)
+    grade = (
+        rules.column("strengths", "strength")[nearest] if coverage else np.full(batch.size, USUAL_GRADE, dtype=object)
+    )
     rank = by_coverage if coverage else by_points
     rolled = rules.column("ranks", "dice")
     return {f"bare_{region}": count for region, count in bare.items()} | {
@@ -139,7 +141,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     made, ranked = rules.origin(pieces=kit.pieces), rules.origin(ranks=[v["dice_rank"]])
     yield Step("Points", v["points"], sum_text(points) + "; a raised visor leaves the face bare" * raised, made)
     if rules.settings["method"] == "coverage":
-        reached = [name for name, s in rules.rows("coverage_steps").items() if v[f"bare_{s['region']}"] >= s["min_bare"]]
+        reached = [
+            name for name, s in rules.rows("coverage_steps").items() if v[f"bare_{s['region']}"] >= s["min_bare"]
+        ]
         rule = f"a rank each for leaving bare {listed(reached)}" if reached else "nothing that counts is bare"
         yield Step("Dice rank", v["dice_rank"], rule, rules.origin(coverage_steps=reached))
         grading = f"the covered areas average {v['mean_points']:.3g} points"
@@ -155,7 +159,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     fixed = rules.origin(constants=rules.rows("constants"))
     yield Step("Flanker's bonus (ranks)", v["flank_bonus"], "a helmet narrows the wearer's vision", fixed)
     yield Step("Fatigue check", v["fatigue_check"], "after any hit or critical miss with the face closed", "source")
-    yield Step("Skill penalty", v["skill_penalty"], "for an unfamiliar, ill-fitting or damaged helmet; never stacks", fixed)
+    yield Step(
+        "Skill penalty", v["skill_penalty"], "for an unfamiliar, ill-fitting or damaged helmet; never stacks", fixed
+    )
     exposed = [area for area in AIMED if not v[f"covers_{area}"]]
     yield Step("Open to aimed attacks", listed(exposed), "these meet no armor check", "inferred")
 
@@ -188,7 +194,10 @@ SYSTEM = System(
     credit="Ar Kayon",
     idea="Armor sets the die of an armor check, which takes degrees off a blow that has landed.",
     tables=(
-        Table("materials", (Field("material", "text", tidy=tables.piece_name), Field("points", "whole", high=100), tables.LIKE)),
+        Table(
+            "materials",
+            (Field("material", "text", tidy=tables.piece_name), Field("points", "whole", high=100), tables.LIKE),
+        ),
         Table(
             "areas",
             (
@@ -199,14 +208,32 @@ SYSTEM = System(
             ),
             closed=True,
         ),
-        Table("pieces", (tables.PIECE, Field("material", "text"), Field("slot", "text"), Field("points", "whole")), derive=pieces),
+        Table(
+            "pieces",
+            (tables.PIECE, Field("material", "text"), Field("slot", "text"), Field("points", "whole")),
+            derive=pieces,
+        ),
         Table(
             "ranks",
-            (Field("dice_rank", "whole", high=100), Field("dice", "text", optional=True, tidy=dice.tidy), Field("min_points", "whole")),
+            (
+                Field("dice_rank", "whole", high=100),
+                Field("dice", "text", optional=True, tidy=dice.tidy),
+                Field("min_points", "whole"),
+            ),
             stat="dice_rank",
         ),
-        Table("coverage_steps", (Field("step", "text"), Field("region", "choice", choices=REGIONS), Field("min_bare", "whole", high=20))),
-        Table("strengths", (Field("strength", "text"), Field("points", "whole", high=100), *(Field(r, "whole", high=3) for r in ROLLS))),
+        Table(
+            "coverage_steps",
+            (Field("step", "text"), Field("region", "choice", choices=REGIONS), Field("min_bare", "whole", high=20)),
+        ),
+        Table(
+            "strengths",
+            (
+                Field("strength", "text"),
+                Field("points", "whole", high=100),
+                *(Field(r, "whole", high=3) for r in ROLLS),
+            ),
+        ),
         tables.constants(),
         tables.ALIASES,
         tables.KITS,

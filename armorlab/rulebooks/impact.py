@@ -104,7 +104,10 @@ SYSTEM = System(
     steps=steps,
     combat=Combat(
         blow,
-        (Field("mode", "choice", "Attack mode", "impact", choices=MODES), Field("bow", "flag", "Bow, crossbow or atlatl", False)),
+        (
+            Field("mode", "choice", "Attack mode", "impact", choices=MODES),
+            Field("bow", "flag", "Bow, crossbow or atlatl", False),
+        ),
         origin="inferred",
     ),
 )

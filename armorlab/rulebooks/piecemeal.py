@@ -266,7 +266,11 @@ SYSTEM = System(
         ),
         Table(
             "missile_bands",
-            (Field("band", "whole"), Field("min_covering", "whole"), *map(_modifier, ("bow_modifier", "crossbow_modifier"))),
+            (
+                Field("band", "whole"),
+                Field("min_covering", "whole"),
+                *map(_modifier, ("bow_modifier", "crossbow_modifier")),
+            ),
             bound="min_covering",
             stat="arm_covering",
         ),

@@ -65,7 +65,13 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     rule = "none in heavy armor" if v["heavy"] else f"Dexterity {v['dexterity']} in light or no armor"
     yield Step("Dexterity modifier", v["agility"], rule, fixed)
     for zone in ZONES:
-        rule = ", ".join([str(base), f"Dexterity {v['agility']:+}", *(f"{n} {r[zone]:+}" for n, r in zip(kit.pieces, rows, strict=True))])
+        rule = ", ".join(
+            [
+                str(base),
+                f"Dexterity {v['agility']:+}",
+                *(f"{n} {r[zone]:+}" for n, r in zip(kit.pieces, rows, strict=True)),
+            ]
+        )
         yield Step(rules.system.stat(f"ac_{zone}").label, v[f"ac_{zone}"], rule, made)
     for defense, scores in DEFENSES.items():
         parts = [str(base), f"level {v['level'] // rules.constant('level_step'):+}"]
@@ -73,7 +79,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         shields = [name for name in kit.pieces if defense == "reflex" and name in rules.rows("reflex")]
         parts += [f"shield {v['shield_reflex']:+}"] * bool(shields)
         where = f"strikes the {STRIKES[defense]}" if defense in STRIKES else "the same in every zone"
-        yield Step(defense.title(), v[defense], f"{', '.join(parts)}; {where}", weakest([fixed, rules.origin(reflex=shields)]))
+        yield Step(
+            defense.title(), v[defense], f"{', '.join(parts)}; {where}", weakest([fixed, rules.origin(reflex=shields)])
+        )
     for stat in map(rules.system.stat, SUMMED[:2]):
         yield Step(stat.title, v[stat.name], sum_text(row[stat.name] for row in rows), made)
     yield from cost_steps(kit, v, kit.pieces)

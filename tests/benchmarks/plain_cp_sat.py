@@ -52,7 +52,7 @@ class Plain:
             model.add(total("arm") < int(worse["min_covering"].min()))
         for place in cover:
             for half in ["Ch", "Bk"] if place in ("thorax", "abdomen") else [None]:
-                model.add_bool_or(chosen(lambda piece, ways={CODES[place], half}: ways & set(piece["codes"])))  # noqa: B006
+                model.add_bool_or(chosen(lambda piece, ways={CODES[place], half}: ways & set(piece["codes"])))
         model.minimize(total("pence") * (sum(piece["centi"] for piece in self.pieces) + 1) + total("centi"))
         return model, total("pence"), total("centi")
 

@@ -1,0 +1,64 @@
+"""Altair charts, each named for the question that it answers. All of them draw with no network."""
+
+from armorlab.charts import bands, bodies, changes, duels, frontiers
+from armorlab.charts.plots import drawn
+from armorlab.charts.showing import offline
+
+body = drawn(bodies.body)
+
+av_to_at = drawn(bands.av_to_at)
+maneuver_bands = drawn(bands.maneuver_bands)
+quickness_bands = drawn(bands.quickness_bands)
+missile_bands = drawn(bands.missile_bands)
+wear = drawn(bands.wear)
+
+damage_stopped = drawn(duels.damage_stopped)
+damage_taken = drawn(duels.damage_taken)
+survival = drawn(duels.survival)
+break_even = drawn(duels.break_even)
+chance_to_hit = drawn(duels.chance_to_hit)
+shield_use = drawn(duels.shield_use)
+armor_check = drawn(duels.armor_check)
+method_gap = drawn(duels.method_gap)
+weak_zones = drawn(duels.weak_zones)
+attack_modes = drawn(duels.attack_modes)
+mode_switch = drawn(duels.mode_switch)
+
+conversions = drawn(changes.conversions)
+drift = drawn(changes.drift)
+rankings = drawn(changes.rankings)
+before_after = drawn(changes.before_after)
+condition = drawn(changes.condition)
+
+frontier = drawn(frontiers.frontier)
+
+__all__ = [
+    "armor_check",
+    "attack_modes",
+    "av_to_at",
+    "before_after",
+    "body",
+    "break_even",
+    "chance_to_hit",
+    "condition",
+    "conversions",
+    "damage_stopped",
+    "damage_taken",
+    "drift",
+    "frontier",
+    "maneuver_bands",
+    "method_gap",
+    "missile_bands",
+    "mode_switch",
+    "offline",
+    "quickness_bands",
+    "rankings",
+    "shield_use",
+    "survival",
+    "weak_zones",
+    "wear",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__

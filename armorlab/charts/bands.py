@@ -1,0 +1,193 @@
+"""Charts of piecemeal's steps and bands."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from armorlab import curves
+from armorlab.charts.marks import Axis
+from armorlab.charts.plots import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Chart, Data, Layout, Plot
+from armorlab.kit import Kit, as_kit
+from armorlab.ruleset import Ruleset, per_ruleset
+
+_BASES = {"soft": ORANGE, "rigid": RED, "mail": SKY, "plate": BLUE}
+_TYPE = "Armor type (AT)"
+
+
+@per_ruleset
+def _bases(rules: Ruleset) -> tuple[str, ...]:
+    return tuple(curves.types(rules)["base"].unique())
+
+
+def _by_base(bases: tuple[str, ...], legend: bool = True) -> Any:
+    colours = [_BASES.get(base, (GREEN, PINK, GREY)[i % 3]) for i, base in enumerate(bases)]
+    key = alt.Legend(title="Base armor", orient="bottom", titleOrient="left") if legend else None
+    return alt.Color("base:N", scale=alt.Scale(domain=list(bases), range=colours), legend=key)
+
+
+def _marker(you: Data) -> Chart:
+    return alt.Chart(you).mark_point(size=110, fill="white", stroke=INK, strokeWidth=2.5, opacity=1)
+
+
+def _draw_steps(steps: Data, you: Data, bases: tuple[str, ...], top: int, types: tuple[int, int], width: int) -> Chart:
+    av, at = Axis("Total armor value (AV)", "d", (0, top)), Axis(_TYPE, "d", (types[0] - 0.6, types[1] + 0.8))
+    y = at.on(alt.Y, "armor_type").axis(format="d", values=list(range(types[0], types[1] + 1)), labelOverlap=True)
+    tips = [alt.Tooltip("base:N", title="Base"), at.tip("armor_type"), alt.Tooltip("min_av:Q", title="From AV")]
+    base = alt.Chart(steps).encode(av.on(alt.X, "av"), y, _by_base(bases, legend=False))
+    curve = base.mark_line(interpolate="step-after", strokeWidth=3)
+    corners = base.transform_filter("datum.av == datum.min_av").mark_circle(size=45, opacity=1).encode(tooltip=tips)
+    names = base.transform_filter(f"datum.av == {top}").mark_text(align="left", dx=5, fontWeight="bold", fontSize=12)
+    here = alt.Chart(you).encode(y)
+    span = here.mark_rule(strokeWidth=9, opacity=0.22, strokeCap="round").encode(av.on(alt.X, "start"), x2="end:Q")
+    words = [
+        alt.Chart(you)
+        .mark_text(align="right", x=width - 4, y=260 - 42 + 15 * i, fontSize=12, fontWeight="normal" if i else "bold")
+        .encode(text=f"{field}:N")
+        for i, field in enumerate(("kit", "up", "down"))
+    ]
+    mark = _marker(you).encode(av.on(alt.X, "av"), y, tooltip=[av.tip("av"), at.tip("armor_type")])
+    layers = [curve, corners, names.encode(text="base:N", color=alt.value(INK)), span, mark, *words]
+    return alt.layer(*layers).properties(title="Which armor type does each AV give?", width=width, height=260)
+
+
+@lru_cache(maxsize=32)
+def _steps(rules: Ruleset, top: int) -> list[dict[Any, Any]]:
+    table = curves.types(rules)[["base", "armor_type", "min_av", "next_av"]]
+    ends = table[table["next_av"].isna()].assign(av=top)
+    return pd.concat([table.assign(av=table["min_av"]), ends]).drop(columns="next_av").to_dict("records")
+
+
+@per_ruleset
+def _extent(rules: Ruleset) -> tuple[int, int, int]:
+    table = curves.types(rules)
+    return int(table["min_av"].max()), int(table["armor_type"].min()), int(table["armor_type"].max())
+
+
+def av_to_at(subject: Kit | Ruleset, width: int = 620) -> Plot:
+    """Which armor type does each AV give? A kit is marked, with its distance to the next step and the previous."""
+    rules, kit = curves.subject(subject)
+    highest, *types = _extent(rules)
+    top = math.ceil((max(highest, kit.values["av"] if kit else 0) + 20) / 100) * 100
+    you = [curves.margins(kit) | {"kit": "This kit: AV {av}, AT {armor_type}".format_map(kit.values)}] if kit else []
+    if kit and not kit.intact:
+        you[0] |= {"av": None, "start": None, "end": None, "armor_type": None}
+    fixed = {"bases": _bases(rules), "top": top, "types": tuple(types), "width": width}
+    return Plot(_draw_steps, {"steps": _steps(rules, top), "you": you}, fixed)
+
+
+def _by_type(rows: Data) -> Chart:
+    return alt.Chart(rows).encode(alt.X("armor_type:O", title=_TYPE, axis=alt.Axis(labelAngle=0)))
+
+
+def _highlight(rows: Data) -> Chart:
+    return _by_type(rows).transform_filter("datum.yours").mark_rect(color=INK, opacity=0.12)
+
+
+def _draw_maneuver(rows: Data, bases: tuple[str, ...], width: int) -> Chart:
+    names = {
+        "armor_type": _TYPE,
+        "maneuver_trained": "Fully trained",
+        "maneuver": "At this skill",
+        "maneuver_untrained": "Untrained",
+    }
+    base, axis = (
+        _by_type(rows).encode(tooltip=[alt.Tooltip(f"{k}:Q", title=v) for k, v in names.items()]),
+        Axis("Maneuver modifier", "d"),
+    )
+    bands = base.mark_bar(size=14, minBandSize=2).encode(
+        axis.on(alt.Y, "maneuver_trained"), _by_base(bases), y2="maneuver_untrained:Q"
+    )
+    dots = base.mark_point(size=55, fill="white", stroke=INK, opacity=1).encode(axis.on(alt.Y, "maneuver"))
+    title = alt.Title(
+        "How clumsy is each armor type?", subtitle="Bar: fully trained down to untrained. Dot: at this skill."
+    )
+    return alt.layer(_highlight(rows), bands, dots).properties(title=title, width=width, height=190)
+
+
+def _draw_quickness(rows: Data, bases: tuple[str, ...], width: int) -> Chart:
+    axis = Axis("Quickness penalty (DB)", "d")
+    base = _by_type(rows).encode(axis.on(alt.Y, "quickness_penalty"), tooltip=axis.tip("quickness_penalty"))
+    values = base.mark_text(dy=-6, fontSize=10).encode(text="quickness_penalty:Q")
+    title = alt.Title("How much Quickness does it cancel?", subtitle="It lowers a bonus, but never below 0.")
+    bars = base.mark_bar(size=14).encode(_by_base(bases, legend=False))
+    return alt.layer(_highlight(rows), bars, values).properties(title=title, width=width, height=190)
+
+
+def maneuver_bands(subject: Kit | Ruleset, skill: int | None = None, width: int = 400) -> Plot:
+    """How clumsy is each armor type, from trained to untrained, and at one skill bonus (the kit's unless given)?"""
+    rules, kit = curves.subject(subject)
+    rows = curves.maneuvers(
+        rules, rules.options["skill"].read((kit.options["skill"] if kit else 0) if skill is None else skill)
+    )
+    rows["yours"] = rows["armor_type"] == (kit.values["armor_type"] if kit else -1)
+    return Plot(_draw_maneuver, {"rows": rows}, {"bases": _bases(rules), "width": width})
+
+
+def quickness_bands(subject: Kit | Ruleset, width: int = 320) -> Plot:
+    """How much of a Quickness bonus does each armor type cancel?"""
+    rules, kit = curves.subject(subject)
+    rows = curves.types(rules)
+    rows = rows.assign(yours=rows["armor_type"] == (kit.values["armor_type"] if kit else -1))
+    return Plot(_draw_quickness, {"rows": rows}, {"bases": _bases(rules), "width": width})
+
+
+def _draw_missiles(rows: Data, you: Data, top: int, width: int) -> Chart:
+    x, y = Axis("Total arm covering value", "d", (0, top)), Axis("Attack modifier", "d")
+    place = x.on(alt.X, "arm_covering"), y.on(alt.Y, "modifier")
+    tips = [alt.Tooltip("weapon:N", title="Weapon"), x.tip("arm_covering"), y.tip("modifier")]
+    base = alt.Chart(rows).encode(
+        *place, alt.Color("weapon:N", scale=alt.Scale(range=[GREEN, PINK]), legend=None), tooltip=tips
+    )
+    names = base.transform_filter(f"datum.arm_covering == {top}").mark_text(align="left", dx=6, fontWeight="bold")
+    line = base.mark_line(interpolate="step-after", strokeWidth=3, point=True)
+    layers = line, names.encode(text="weapon:N", color=alt.value(INK)), _marker(you).encode(*place, tooltip=tips)
+    return alt.layer(*layers).properties(title="What do covered arms cost an archer?", width=width, height=130)
+
+
+def missile_bands(subject: Kit | Ruleset, width: int = 700) -> Plot:
+    """What does arm covering cost a bow and a crossbow? A kit is marked on both."""
+    rules, kit = curves.subject(subject)
+    covering = kit.values["arm_covering"] if kit else 0
+    top = math.ceil((max(rules.column("missile_bands", "min_covering").max(), covering) + 5) / 30) * 30
+    weapons = {"bow or sling": "bow_modifier", "crossbow": "crossbow_modifier"}
+    you = (
+        [{"arm_covering": covering, "weapon": w, "modifier": kit.values[s]} for w, s in weapons.items()] if kit else []
+    )
+    return Plot(_draw_missiles, {"rows": curves.missiles(rules, top), "you": you}, {"top": top, "width": width})
+
+
+def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int) -> Chart:
+    x = Axis("Hits taken", "d")
+    place = x.on(alt.X, "hits").scale(nice=False), y.on(alt.Y, stat).scale(zero=stat == "db", padding=10)
+    tips = [x.tip("hits"), alt.Tooltip("av:Q", title="AV"), y.tip(stat)]
+    line = alt.Chart(rows).mark_line(interpolate="step-after", strokeWidth=3, color=BLUE, point={"color": BLUE})
+    ends = alt.Chart(rows).transform_filter("datum.destroyed").encode(place[0])
+    words = ends.transform_calculate(words="datum.destroyed + ' destroyed'").encode(text="words:N")
+    layers = [
+        ends.mark_rule(color=RED, strokeDash=[4, 3]),
+        line.encode(*place, tooltip=tips),
+        _marker(you).encode(*place, tooltip=tips),
+    ]
+    layers.append(words.mark_text(y=-7, color=INK, fontSize=11))
+    return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)
+
+
+_decay = lru_cache(maxsize=16)(lambda kit: curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]])
+
+
+def wear(kit: Kit, hits: int | None = None, width: int = 700) -> Layout:
+    """How do the armor type and DB fall as hits mount up, through to destruction? `hits` marks one point."""
+    curves.subject(as_kit(kit))
+    after = [] if hits is None else [kit.after_battle(hits).values]
+    you = [{"hits": hits, **{name: values[name] for name in ("av", "armor_type", "db")}} for values in after]
+    data: dict[str, Any] = {"rows": _decay(kit), "you": you}
+    questions = {
+        "armor_type": (Axis(_TYPE, "d"), "How long does the armor type hold?"),
+        "db": (Axis("Defensive bonus (DB)"), "When does worn armor become a danger?"),
+    }
+    return [
+        [Plot(_draw_wear, data, {"stat": s, "y": y, "title": t, "width": width})] for s, (y, t) in questions.items()
+    ]

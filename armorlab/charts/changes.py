@@ -1,0 +1,113 @@
+"""Charts of what a conversion or a house rule changes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from armorlab import comparing
+from armorlab.charts import marks
+from armorlab.charts.marks import Axis, columns
+from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
+from armorlab.conversion import surveys
+from armorlab.conversion.converting import convert
+from armorlab.kit import Kit
+from armorlab.ruleset import Ruleset
+
+_FIDELITY = alt.Scale(type="pow", exponent=3, domain=[0, 1], range=["#F4F9FC", BLUE], interpolate="rgb")
+
+
+def _grids(rows: pd.DataFrame, title: str, subtitle: str) -> Layout:
+    """A grid of tiles for each source system, two to a row, shaded by fidelity."""
+    plots = []
+    groups = sorted(rows.groupby("system", sort=False), key=lambda pair: -pair[1]["y"].nunique())
+    for i, (system, part) in enumerate(groups):
+        legend = (
+            alt.Legend(title="Fidelity", orient="bottom", values=[0, 0.7, 0.9, 1]) if i == len(groups) - 1 else None
+        )
+        fixed = {"title": alt.Title(title.format(system), subtitle=subtitle), "x": None, "y": None, "step": (58, 19)}
+        colour = alt.Color("fidelity:Q", scale=_FIDELITY, legend=legend)
+        plots.append(Plot(marks.tiles, {"rows": part}, fixed | {"colour": colour, "dark": "datum.fidelity > 0.88"}))
+    return [plots[i : i + 2] for i in range(0, len(plots), 2)]
+
+
+def conversions(table: pd.DataFrame) -> Layout:
+    """What does each kit become in each system? Takes rows from `al.conversion_table`."""
+    rows = columns(
+        table, "al.conversion_table", system="system", x="to", y="kit", tip="pieces", fidelity="fidelity", text="value"
+    )
+    return _grids(rows, "From {}", "AT, AC, dice rank, chest AC or soak; darker is truer")
+
+
+def drift(trips: pd.DataFrame) -> Layout:
+    """How far does each kit drift on a round trip? Takes rows from `al.round_trips`."""
+    rows = columns(
+        trips, "al.round_trips", system="system", x="via", y="kit", tip="pieces", fidelity="fidelity", text="drift"
+    )
+    rows["text"] = [f"{change:+}" if change else "same" for change in rows["text"]]
+    return _grids(rows, "From {} and back", "Change in its own headline stat; darker is truer")
+
+
+def _draw_rankings(rows: Data, x: Axis, y: Axis, flip: tuple[bool, bool]) -> Chart:
+    ends = [
+        axis.on(channel, field).scale(zero=False, padding=26, reverse=reverse)
+        for axis, channel, field, reverse in zip((x, y), (alt.X, alt.Y), "xy", flip, strict=True)
+    ]
+    base = alt.Chart(rows).encode(*ends, tooltip=[alt.Tooltip("label:N", title="Kit"), x.tip("x"), y.tip("y")])
+    scale = alt.Scale(domain=["agreed", "disputed"], range=[GREY, RED])
+    dots = base.mark_circle(size=110, opacity=1).encode(
+        alt.Color("order:N", scale=scale, legend=alt.Legend(title="Its rank is", orient="bottom", titleOrient="left"))
+    )
+    names = base.mark_text(baseline="top", dy=8, lineBreak="\n", color=INK).encode(text="label:N")
+    return (dots + names).properties(title="Do the two systems rank armor alike?", width=640, height=300)
+
+
+def rankings(rules: Ruleset, other: Ruleset) -> Plot:
+    """Where do two systems rank armor differently? Better armor is up and to the right."""
+    disputed = set(surveys.disagreements(rules, other)[["better", "worse"]].to_numpy().ravel())
+    stats = [each.system.stat(each.system.headline) for each in (rules, other)]
+    points: dict[tuple[Any, Any], list[str]] = {}
+    for name, kit in surveys.ranked_kits(rules).items():
+        points.setdefault((kit.values[stats[0].name], convert(kit, other).kit.values[stats[1].name]), []).append(name)
+    rows = [
+        {"x": x, "y": y, "label": "\n".join(names), "order": "disputed" if disputed & set(names) else "agreed"}
+        for (x, y), names in points.items()
+    ]
+    x, y = (Axis(f"{stat.label} in {each.name}", "d") for stat, each in zip(stats, (rules, other), strict=True))
+    return Plot(_draw_rankings, {"rows": rows}, {"x": x, "y": y, "flip": tuple(stat.better < 0 for stat in stats)})
+
+
+def before_after(before: Ruleset, after: Ruleset, kits: Any = None, stat: str | None = None, width: int = 460) -> Plot:
+    """Which kits does a house rule change? `stat` is the headline stat unless given or unchanged.
+
+    `kits` is as for `al.compare`.
+    """
+    return shifted(before, comparing.compare(before, after, kits), stat, width)
+
+
+def shifted(rules: Ruleset, changes: pd.DataFrame, stat: str | None = None, width: int = 460) -> Plot:
+    """The rows of `al.compare` for one stat."""
+    shown = rules.system.stat(comparing.telling_stat(rules, changes, stat))
+    rows = columns(changes[changes["stat"] == shown.name], "al.compare", label="kit", before="before", after="after")
+    title = (
+        f"Which kits change their {shown.label.lower()}?" if len(rows) else f"No kit changes its {shown.label.lower()}"
+    )
+    axis = Axis(shown.title, ",~f" if shown.unit else "d")
+    return Plot(marks.shifts, {"rows": rows}, {"title": title, "x": axis, "ends": ("before", "after"), "width": width})
+
+
+def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:
+    """How worn is each member's armor? Takes a mapping from name to kit; without wear, shows the headline stat."""
+    system = next(iter(kits.values())).rules.system
+    if not system.wears:
+        stat = system.stat(system.headline)
+        rows = [{"label": name, "x": kit.values[stat.name]} for name, kit in kits.items()]
+        return Plot(
+            marks.bars, {"rows": rows}, {"title": "Who wears what?", "x": Axis(stat.title, "d"), "width": width}
+        )
+    rows = [
+        {"label": name, "before": kit.repaired().values["av"], "after": kit.values["av"]} for name, kit in kits.items()
+    ]
+    fixed = {"title": "How worn is each member's armor?", "x": Axis("Armor value (AV)", "d"), "width": width}
+    return Plot(marks.shifts, {"rows": rows}, fixed | {"ends": ("if repaired", "now")})

@@ -1,0 +1,154 @@
+"""Charts of combat odds."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from armorlab import combat, tactics
+from armorlab.charts import marks
+from armorlab.charts.marks import SHARE, Axis, columns
+from armorlab.charts.plots import BLUE, ORANGE, RED, SKY, Plot
+from armorlab.kit import Kit, as_kit
+from armorlab.ruleset import Ruleset
+
+_HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
+_BONUS = Axis("Attack bonus", "d")
+_DEGREES = ("none", "minor", "moderate", "critical")
+_RESULTS = ("hit", "mean_damage", "stopped", "mean_rounds", "round", "standing", "taken", "chance", "unit", "origin")
+
+
+def _labelled(frame: Any) -> Any:
+    """A frame from the odds, with a `label` made of the kit and whatever else varies between its rows."""
+    if not isinstance(frame, pd.DataFrame) or "kit" not in frame:
+        return frame
+    label = frame["kit"].astype("str")
+    for name in (name for name in frame.columns if name not in ("kit", *_RESULTS)):
+        if frame[name].nunique() > 1 and frame.groupby("kit", sort=False)[name].nunique().max() > 1:
+            label = label + f", {name} " + frame[name].astype("str")
+    return frame.assign(label=label)
+
+
+def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
+    """How much of an attacker's damage does each kit stop? Takes rows from `al.odds`."""
+    rows = columns(_labelled(odds), "al.odds", label="label", x="stopped")
+    axis = Axis("Share of an unarmored wearer's damage", SHARE, (0, 1))
+    return Plot(
+        marks.bars,
+        {"rows": rows},
+        {"title": "How much damage is stopped?", "x": axis, "width": width, "coloured": True},
+    )
+
+
+def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
+    """How likely is each wearer to be standing after each round? Takes rows from `al.survival`."""
+    rows = columns(_labelled(standing), "al.survival", x="round", y="standing", series="label")
+    axes = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
+    fixed = {
+        "title": "Who is still standing?",
+        "series": "",
+        "size": (width, 190),
+        "key_columns": 3 if width > 500 else 2,
+    }
+    return Plot(marks.lines, {"rows": rows}, axes | fixed)
+
+
+def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot:
+    """How likely is each amount of damage in a round? Takes rows from `al.damage_odds`."""
+    rows = columns(_labelled(chances), "al.damage_odds", x="taken", y="chance", series="label")
+    fixed = {
+        "title": "How much gets through in a round?",
+        "x": "Damage taken",
+        "y": Axis("Chance", SHARE),
+        "width": width,
+    }
+    return Plot(marks.clusters, {"rows": rows}, fixed)
+
+
+def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
+    """How many points of AC is each point of soak worth? Takes rows from `al.break_even`."""
+    rows = columns(points, "al.break_even", x="soak", y="armor_class", damage="damage", bonus="bonus")
+    rows["series"] = rows["damage"] + rows["bonus"].map(" at {:+}".format)
+    axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
+    fixed = {"title": "What is soak worth in AC?", "series": "Attacker", "size": (width, 150)}
+    return Plot(marks.lines, {"rows": rows}, axes | fixed)
+
+
+def chance_to_hit(kit: Kit, width: int = 480) -> Plot:
+    """How often is a wearer hit at each attack bonus, with the kit and without?"""
+    wearers = {"this kit": as_kit(kit), "no armor": kit.rules.wear()}
+    rows = columns(combat.odds(wearers, range(-2, 13), hp=1), "al.odds", x="bonus", y="hit", series="kit")
+    fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}
+    return Plot(marks.lines, {"rows": rows}, fixed)
+
+
+def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
+    """AD&D: how often does an attack hit, as more attacks a round use up the shield? Keywords are as for `odds`."""
+    found = combat.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "rear"], **attacker)
+    found["side"] = found["direction"].map({"front": "front or left", "rear": "right or rear"})
+    axes = {
+        "x": Axis("Attacks in the round", "d", (1, 6)),
+        "y": _HIT._replace(domain=None),
+        "series": "Attacked from",
+        "size": (width, 210),
+    }
+    rows = columns(found, "al.odds", x="attacks", y="hit", series="side")
+    return Plot(marks.lines, {"rows": rows}, axes | {"title": "How often does a fighter hit?"})
+
+
+def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
+    """Dice rank: what is left of each degree of attack after the armor check? Keywords are as for `odds`."""
+    found = combat.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
+    names = dict(enumerate(_DEGREES))
+    rows = columns(found, "al.damage_odds", x="chance", rank="taken")
+    rows = rows.assign(label=found["degree"].map(names), series=found["taken"].map(names))
+    fixed = {"title": "What gets through the armor check?", "y": "Degree of the attack", "series": "Effect"}
+    return Plot(
+        marks.stacks, {"rows": rows}, fixed | {"order": _DEGREES, "colours": (BLUE, SKY, ORANGE, RED), "width": width}
+    )
+
+
+def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
+    """Zones: where is a wearer easiest to hit?"""
+    rows = columns(tactics.targets(as_kit(kit), bonus), "al.odds", label="target", x="hit")
+    return Plot(
+        marks.bars,
+        {"rows": rows},
+        {"title": "Where is the wearer easiest to hit?", "x": _HIT, "width": width, "step": 27},
+    )
+
+
+def attack_modes(kit: Kit, damage: Any = "1d8", width: int = 480, **attacker: Any) -> Plot:
+    """Impact: which mode does most damage to this kit at each attack bonus? Keywords are as for `odds`."""
+    found = combat.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
+    axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
+    rows = columns(found, "al.odds", x="bonus", y="mean_damage", series="mode")
+    return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})
+
+
+def mode_switch(rules: Ruleset, damage: Any = "1d8", bow: bool = True) -> Plot:
+    """Impact: against what armor and at what bonus should an archer, or a spearman if not `bow`, switch mode?"""
+    found = tactics.best_modes(rules, damage, bow)
+    tip = found["best"] + found["mean_damage"].map(" does {:.2f} a round".format)
+    rows = found.assign(x=found["soak"], y=found["bonus"], text=found["mean_damage"].map("{:.1f}".format), tip=tip)
+    scale = alt.Scale(domain=["impact", "piercing", "either"], range=[ORANGE, SKY, "#DDDDDD"])
+    colour = alt.Color("best:N", scale=scale, legend=alt.Legend(title="Better mode"))
+    who = f"{'A bow' if bow else 'A spear, halved for impact,'} doing {found['damage'].iloc[0]}; tiles give mean damage"
+    fixed = {
+        "title": alt.Title("When should an attacker switch mode?", subtitle=who),
+        "colour": colour,
+        "dark": "false",
+    }
+    return Plot(marks.tiles, {"rows": rows}, fixed | {"x": "Armor (points)", "y": "Attack bonus", "step": (40, 22)})
+
+
+def method_gap(rules: Ruleset) -> Plot:
+    """Dice rank: where do the points and coverage methods give different ranks?"""
+    found = tactics.method_ranks(rules)
+    text = found["points_rank"].astype("str") + " / " + found["coverage_rank"].astype("str")
+    rows = found.assign(x=found["material"], y=found["shape"], text=text, tip=found["pieces"])
+    scale = alt.Scale(domain=[-5, 0, 5], range=[BLUE, "#F7F7F7", RED], clamp=True, interpolate="rgb")
+    colour = alt.Color("gap:Q", scale=scale, legend=alt.Legend(title=["Ranks worse", "by points"], format="d"))
+    title = alt.Title("Where do the two methods disagree?", subtitle="Rank by points / by coverage. Lower is better.")
+    fixed = {"title": title, "x": "Material", "y": "Areas covered", "colour": colour, "step": (68, 28)}
+    return Plot(marks.tiles, {"rows": rows}, fixed | {"dark": "abs(datum.gap) > 3"})

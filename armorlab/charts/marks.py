@@ -1,0 +1,138 @@
+"""The plain kinds of chart that many questions share. Each takes rows with fixed column names."""
+
+from typing import Any, NamedTuple
+
+import altair as alt
+import pandas as pd
+
+from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data
+from armorlab.errors import ArmorError
+from armorlab.names import listed, quote
+
+SHARE = ".0%"
+
+
+class Axis(NamedTuple):
+    """An axis's title, number format and range."""
+
+    title: str
+    format: str = ",~f"
+    domain: tuple[float, float] | None = None
+
+    def on(self, channel: Any, field: str) -> Any:
+        """A quantitative position channel with this axis."""
+        scale = alt.Scale(domain=list(self.domain), nice=False) if self.domain else alt.Scale()
+        ticks: dict[str, Any] = (
+            {"tickMinStep": 1, "labelExpr": "datum.value % 1 ? '' : datum.label"} if self.format == "d" else {}
+        )
+        return channel(f"{field}:Q", title=self.title, scale=scale, axis=alt.Axis(format=self.format, **ticks))
+
+    def tip(self, field: str) -> Any:
+        """A tooltip line for this axis."""
+        return alt.Tooltip(f"{field}:Q", title=self.title, format={SHARE: ".1%", "d": "d"}.get(self.format, ".3~f"))
+
+
+def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
+    """Some columns of a frame from the function `source`, under the names that a drawing uses."""
+    if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
+        raise ArmorError(f"This chart draws a DataFrame from {source}, with {listed(map(quote, names.values()))}.")
+    return pd.DataFrame({ours: frame[theirs] for ours, theirs in names.items()})
+
+
+def _legend(title: str, count: int = 4) -> Any:
+    return alt.Legend(title=title or None, orient="bottom", columns=count, titleOrient="left")
+
+
+def _series(field: str, legend: Any) -> Any:
+    return alt.Color(f"{field}:N", sort=None, scale=alt.Scale(range=list(SERIES)), legend=legend)
+
+
+def clusters(rows: Data, title: str, x: str, y: Axis, width: int) -> Chart:
+    """At each `x`, a bar of height `y` for each `series`."""
+    channels = alt.X("x:O", title=x, axis=alt.Axis(labelAngle=0, labelOverlap=True)), alt.XOffset("series:N", sort=None)
+    tips = [alt.Tooltip("series:N", title="Kit"), alt.Tooltip("x:O", title=x), y.tip("y")]
+    chart = (
+        alt.Chart(rows).mark_bar().encode(*channels, y.on(alt.Y, "y"), _series("series", _legend("", 3)), tooltip=tips)
+    )
+    return chart.properties(title=title, width=width, height=190)
+
+
+def lines(rows: Data, title: str, x: Axis, y: Axis, series: str, size: tuple[int, int], key_columns: int = 4) -> Chart:
+    """Lines through `x` and `y`, one for each `series`."""
+    colour = _series("series", _legend(series, key_columns))
+    tips = [alt.Tooltip("series:N", title=series or "Line"), x.tip("x"), y.tip("y")]
+    chart = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2, clip=False)
+    return chart.encode(x.on(alt.X, "x"), y.on(alt.Y, "y"), colour, tooltip=tips).properties(
+        title=title, width=size[0], height=size[1]
+    )
+
+
+def bars(rows: Data, title: str, x: Axis, width: int, coloured: bool = False, step: int = 24) -> Chart:
+    """A bar of length `x` for each `label`, in the rows' order, with its value written beside it."""
+    base = alt.Chart(rows).encode(
+        x.on(alt.X, "x"),
+        alt.Y(
+            "label:N", sort=None, title=None, axis=alt.Axis(labelLimit=210, ticks=False, domain=False, labelPadding=6)
+        ),
+        tooltip=[alt.Tooltip("label:N", title="Name"), x.tip("x")],
+    )
+    colour = _series("label", None) if coloured else alt.value(BLUE)
+    values = base.mark_text(align="left", dx=4, color=INK).encode(text=alt.Text("x:Q", format=x.format))
+    return (base.mark_bar(clip=True).encode(color=colour) + values).properties(
+        title=title, width=width, height=alt.Step(step)
+    )
+
+
+def stacks(
+    rows: Data, title: str, y: str, series: str, order: tuple[str, ...], colours: tuple[str, ...], width: int
+) -> Chart:
+    """For each `label`, the chance `x` of each `series`, stacked in the order of `rank`."""
+    scale = alt.Scale(domain=list(order), range=list(colours))
+    chance = Axis("Chance", SHARE, (0, 1))
+    return (
+        alt.Chart(rows)
+        .mark_bar(stroke="white", clip=True)
+        .encode(
+            chance.on(alt.X, "x"),
+            alt.Y("label:N", sort=None, title=y),
+            alt.Color("series:N", scale=scale, legend=_legend(series)),
+            alt.Order("rank:Q"),
+            tooltip=[alt.Tooltip("series:N", title=series), chance.tip("x")],
+        )
+        .properties(title=title, width=width, height=alt.Step(56))
+    )
+
+
+def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, step: tuple[int, int], dark: str) -> Chart:
+    """A grid of `x` by `y` in the rows' order, with `text` on each tile and `tip` over it.
+
+    `dark` is a Vega expression for the tiles that need white text.
+    """
+    base = alt.Chart(rows).encode(
+        alt.X("x:O", sort=None, title=x, axis=alt.Axis(labelAngle=0, orient="bottom" if x else "top", ticks=False)),
+        alt.Y("y:O", sort=None, title=y, axis=alt.Axis(ticks=False, labelLimit=170)),
+        tooltip=alt.Tooltip("tip:N"),
+    )
+    ink = alt.when(dark).then(alt.value("white")).otherwise(alt.value(INK))
+    grid = base.mark_rect(stroke="white").encode(color=colour) + base.mark_text(fontSize=11).encode(
+        text="text:N", color=ink
+    )
+    return grid.properties(title=title, width=alt.Step(step[0]), height=alt.Step(step[1]))
+
+
+def shifts(rows: Data, title: str, x: Axis, ends: tuple[str, str], width: int) -> Chart:
+    """For each `label`, a line from `before` to `after`."""
+    scale = alt.Scale(zero=False, padding=24, nice=False)
+    y = alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, grid=True))
+    tips = [
+        alt.Tooltip("label:N", title="Kit"),
+        *(alt.Tooltip(f"{e}:Q", title=t) for e, t in zip(("before", "after"), ends, strict=True)),
+    ]
+    base = alt.Chart(rows).encode(y, tooltip=tips)
+    line = base.mark_rule(color=GREY, strokeWidth=2).encode(x.on(alt.X, "before").scale(scale), x2="after:Q")
+    names = alt.Scale(domain=["before", "after"], range=[GREY, BLUE])
+    legend = alt.Legend(title=None, orient="bottom", labelExpr=f"datum.value == 'before' ? {ends[0]!r} : {ends[1]!r}")
+    dots = base.transform_fold(["before", "after"], ["when", "value"]).mark_circle(opacity=1)
+    size = alt.when("datum.when == 'before'").then(alt.value(170)).otherwise(alt.value(80))
+    dots = dots.encode(x.on(alt.X, "value"), alt.Color("when:N", scale=names, legend=legend), size=size)
+    return (line + dots).properties(title=title, width=width, height=alt.Step(22))

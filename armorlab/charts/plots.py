@@ -1,0 +1,56 @@
+"""A `Plot` is a drawing and its rows, kept apart so that a panel can draw once and send only rows after that."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec
+
+import altair as alt
+import pandas as pd
+
+from armorlab.charts.showing import offline
+
+P = ParamSpec("P")
+Rows = pd.DataFrame | list[dict[str, Any]]
+Data = pd.DataFrame | alt.NamedData
+Chart = Any
+"""Any of Altair's chart classes, which share no useful base."""
+
+# Okabe and Ito's colours, which stay distinct under colour blindness.
+ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
+BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", "#222222", "#8A8A8A"
+SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, INK, GREY)
+
+
+class Plot(NamedTuple):
+    """`draw` takes each entry of `data` and of `fixed` as a keyword; only a change in `fixed` needs a new drawing."""
+
+    draw: Callable[..., Chart]
+    data: Mapping[str, Rows]
+    fixed: Mapping[str, Any]
+
+    def chart(self) -> Chart:
+        """The drawing with its rows in it."""
+        return self.draw(**{name: pd.DataFrame(rows) for name, rows in self.data.items()}, **self.fixed)
+
+
+Layout = Sequence[Sequence[Plot]]
+
+
+def arrange(charts: Sequence[Sequence[Chart]]) -> Chart:
+    """Rows of charts as one, each with its own scales and legends."""
+    apart: dict[str, Any] = dict.fromkeys(("color", "fill", "strokeDash", "shape", "size", "opacity"), "independent")
+    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**apart) for row in charts)
+    return alt.vconcat(*rows, spacing=18).resolve_scale(**apart)
+
+
+def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:
+    """A public chart function from one that gives plots."""
+
+    @wraps(function)
+    def chart(*args: P.args, **kwargs: P.kwargs) -> Chart:
+        found = function(*args, **kwargs)
+        return offline(
+            found.chart() if isinstance(found, Plot) else arrange([[p.chart() for p in row] for row in found])
+        )
+
+    return chart

@@ -1,0 +1,86 @@
+"""Showing Altair charts with no network and no global setting.
+
+A chart shows as three things: Vega, which JupyterLab draws itself; a picture, which stays in a saved notebook; and a
+digest, by which a test or a reader can tell that the chart has changed.
+"""
+
+import base64
+import hashlib
+import io
+import json
+import re
+from functools import cache
+from typing import Any
+
+import altair as alt
+
+VEGA = "application/vnd.vega.v5+json"
+SCALE = 1.5
+STYLE = {
+    "background": "#FFFFFF",
+    "padding": 8,
+    "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "frame": "bounds", "offset": 8},
+    "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#ECECEC"},
+    "legend": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelLimit": 260},
+}
+
+
+def styled(chart: Any) -> dict[str, Any]:
+    """A chart's Vega-Lite, in armorlab's style where the chart sets none of its own."""
+    with alt.data_transformers.enable("default", max_rows=None):
+        spec: dict[str, Any] = chart.to_dict(validate=False)
+    return spec | {"config": alt.utils.update_nested(STYLE, spec.get("config", {}), copy=True)}
+
+
+def digest(*parts: Any) -> str:
+    """A fingerprint of JSON values that ignores the last digits of floats, and names made from them."""
+    rounded = json.loads(json.dumps(parts), parse_float=lambda text: round(float(text), 7) + 0.0)
+    return hashlib.sha256(re.sub(r"data-[0-9a-f]{32}|vega-lite/v[\d.]+", "", json.dumps(rounded)).encode()).hexdigest()[
+        :12
+    ]
+
+
+def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The outputs for a Vega-Lite spec, and their metadata."""
+    import vl_convert
+    from PIL import Image
+
+    vega = vl_convert.vegalite_to_vega(spec) | {"$schema": "https://vega.github.io/schema/vega/v5.json"}
+    picture, small = Image.open(io.BytesIO(vl_convert.vega_to_png(vega, scale=SCALE))).convert("RGB"), io.BytesIO()
+    picture.quantize(128, Image.Quantize.FASTOCTREE).save(small, "PNG")
+    outputs = {VEGA: vega, "image/png": base64.b64encode(small.getvalue()).decode(), "text/plain": label}
+    return outputs, {"image/png": {"width": round(picture.width / SCALE)}, VEGA: {"embed_options": {"actions": False}}}
+
+
+class _Offline:
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        return bundle(styled(self), repr(self))
+
+    def __repr__(self) -> str:
+        return f"<chart {digest(styled(self))}>"
+
+    def __or__(self, other: Any) -> Any:
+        return offline(alt.hconcat(self, other))  # type: ignore[arg-type]
+
+    def __and__(self, other: Any) -> Any:
+        return offline(alt.vconcat(self, other))  # type: ignore[arg-type]
+
+    def __add__(self, other: Any) -> Any:
+        return offline(alt.layer(self, other))  # type: ignore[arg-type]
+
+    def facet(self, *args: Any, **kwargs: Any) -> Any:
+        return offline(super().facet(*args, **kwargs))  # type: ignore[misc]
+
+
+@cache
+def _class_for(kind: type) -> type:
+    return kind if issubclass(kind, _Offline) else type(kind.__name__, (_Offline, kind), {})
+
+
+def offline(chart: Any) -> Any:
+    """Your own Altair chart, made to draw with no network as armorlab's charts do."""
+    copy = chart.copy(deep=False)
+    object.__setattr__(copy, "__class__", _class_for(chart.__class__))
+    return copy

@@ -1,0 +1,121 @@
+"""Controls that look and behave alike in every panel."""
+
+import base64
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ipywidgets as widgets
+
+from armorlab import saving, sheets
+from armorlab.errors import ArmorError
+from armorlab.fields import Field
+
+WIDTH = 860
+NONE = "-"
+_LABEL = {"description_width": "128px"}
+
+
+def _wide() -> Any:
+    return widgets.Layout(width="auto", min_width="0")
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+    """A slider whose range stretches to hold its first value."""
+    span = {"min": min(low, value), "max": max(high, value), "step": step}
+    return widgets.IntSlider(value, description=label, style=_LABEL, layout=_wide(), **span)
+
+
+def steps(label: str, options: Iterable[Any], value: Any) -> Any:
+    """A slider over a list."""
+    return widgets.SelectionSlider(options=list(options), value=value, description=label, style=_LABEL, layout=_wide())
+
+
+def number(label: str) -> Any:
+    """A box for a whole number."""
+    return widgets.IntText(description=label, style={"description_width": "initial"}, layout=_wide())
+
+
+def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 128) -> Any:
+    """A drop-down list, at its first entry unless a `value` is given."""
+    made = widgets.Dropdown(options=list(options), description=label, layout=_wide(), tooltip=label)
+    made.style.description_width = f"{label_width}px"
+    if value is not None:
+        made.value = value
+    return made
+
+
+def text(label: str, hint: str = "", label_width: int = 128) -> Any:
+    """A line of text that takes effect on Enter, or on leaving it."""
+    style = {"description_width": f"{label_width}px"}
+    return widgets.Text(description=label, placeholder=hint, continuous_update=False, style=style, layout=_wide())
+
+
+def button(label: str, icon: str = "") -> Any:
+    """A button."""
+    return widgets.Button(description=label, icon=icon, layout=widgets.Layout(width="auto"))
+
+
+def for_field(field: Field, value: Any) -> Any:
+    """The control for an option, a setting or part of a situation; None if it is only ever typed."""
+    if field.kind == "flag":
+        return widgets.Checkbox(
+            value, description=field.label, indent=False, layout=widgets.Layout(width="auto", margin="2px 0 2px 24px")
+        )
+    if field.slider:
+        return slider(field.label, value, *field.slider)
+    if field.kind == "choice" or field.high - field.low <= 40:
+        values = field.choices or range(int(field.low), int(field.high) + 1)
+        return choice(field.label, [*[(NONE, None)] * field.optional, *((str(each), each) for each in values)], value)
+    return None
+
+
+def for_fields(fields: Iterable[Field], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Controls by name, each at its entry in `values` or else its default."""
+    made = {field.name: for_field(field, values.get(field.name, field.default)) for field in fields}
+    return {name: control for name, control in made.items() if control is not None}
+
+
+def put(control: Any, value: Any) -> None:
+    """Set a control, stretching a slider if it must."""
+    if isinstance(control, widgets.IntSlider) and not control.min <= value <= control.max:
+        control.min, control.max = min(control.min, value), max(control.max, value)
+    control.value = value
+
+
+def offer(control: Any, options: Iterable[Any], value: Any) -> None:
+    """Give a drop-down list other entries."""
+    if (entries := tuple(options)) != control.options:
+        control.options = entries
+    control.value = value
+
+
+def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
+    """Controls in equal columns, or in those of a CSS template."""
+    template = f"repeat({columns}, minmax(0, 1fr))" if isinstance(columns, int) else columns
+    return widgets.GridBox(list(children), layout=widgets.Layout(grid_template_columns=template, overflow="visible"))
+
+
+def download(label: str, name: str, data: bytes) -> str:
+    """A link that saves these bytes on the reader's own computer, as Binder needs."""
+    address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    style = "color:var(--jp-content-link-color);text-decoration:underline;margin-right:16px"
+    return f'<a download="{escape(name)}" href="{address}" style="{style}">{escape(label)}</a>'
+
+
+def uploader(label: str) -> Any:
+    """A button that takes one spreadsheet from the reader's computer."""
+    return widgets.FileUpload(accept=".csv,.tsv,.txt,.xlsx", description=label, layout=widgets.Layout(width="auto"))
+
+
+def with_upload(control: Any, read: Callable[[Path], Any]) -> Any:
+    """Read an uploaded file from a folder of its own, so that it can replace nothing."""
+    (upload,), control.value = control.value, ()
+    if upload.size > sheets.MOST_BYTES:
+        raise ArmorError(f"{upload.name} is past the limit of {sheets.MOST_BYTES // 10**6} MB.")
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / Path(upload.name).name
+        saving.replace_file(path, bytes(upload.content))
+        return read(path)

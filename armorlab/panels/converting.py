@@ -1,0 +1,62 @@
+"""One kit in every other system."""
+
+from armorlab import display, saving
+from armorlab.charts import bodies
+from armorlab.conversion.converting import BY, Conversion, convert
+from armorlab.conversion.surveys import as_table
+from armorlab.errors import ArmorError
+from armorlab.fields import show
+from armorlab.kit import Kit
+from armorlab.loading import load, system_names
+from armorlab.panels import controls
+from armorlab.panels.live import View
+from armorlab.panels.picking import KitPanel, first_kit
+from armorlab.ruleset import Ruleset, as_rules
+
+
+class Converter(KitPanel):
+    """A kit beside its conversions. `conversions` holds them by system."""
+
+    def __init__(self, kit: Kit, rulesets: tuple[Ruleset, ...]) -> None:
+        super().__init__(kit)
+        self._rules = {name: load(name) for name in system_names()} | {r.name: r for r in (*rulesets, kit.rules)}
+        self.conversions: dict[str, Conversion] = {}
+        system = self.on(controls.choice("System", self._rules, kit.rules.name, label_width=70), self._switch)
+        self._by = self.on(controls.for_field(BY, BY.default))
+        self.start(controls.grid([system, self._by], "240px 300px"))
+
+    def _switch(self, name: str) -> None:
+        self._kit = first_kit(self._rules[name])
+
+    def view(self) -> View:
+        """A figure for each system, over what each conversion gives and loses."""
+        kit, plots, rows, details = self.kit, [], [], []
+        self.conversions = {}
+        for name, rules in self._rules.items():
+            try:
+                done = convert(kit, rules, self._by.value)
+            except ArmorError as error:
+                if kit.rules.system.combat is None:
+                    raise
+                rows.append((name, str(error), "", ""))
+                plots.append(bodies.body(rules.wear(), name, 0.7))
+                continue
+            stat = rules.system.stat(rules.system.headline)
+            plots.append(bodies.body(done.kit, name, 0.7))
+            level = f"{stat.label} {show(done.kit.values[stat.name])}"
+            rows.append((name, str(done.kit), level, "the original" if done.kit is kit else f"{done.fidelity:.2f}"))
+            if done.kit is not kit:
+                self.conversions[name] = done
+                details.append(
+                    display.folded(f"What {name} changes or loses ({len(done.differences)})", display.losses(done))
+                )
+        table = saving.csv_bytes(saving.lines(as_table([(str(kit), done) for done in self.conversions.values()])))
+        link = controls.download("Download as CSV", "conversions.csv", table)
+        return View(
+            [plots], below=display.table(["System", "Kit", "Result", "Fidelity"], rows) + "".join(details) + link
+        )
+
+
+def converter(subject: Kit | Ruleset, *house_rules: Ruleset) -> Converter:
+    """What is this kit in the other systems? Any `house_rules` stand in for their systems' books."""
+    return Converter(first_kit(subject, "sergeant"), tuple(map(as_rules, house_rules)))

@@ -1,0 +1,56 @@
+// Draws a panel's chart once, then only swaps its rows. Python has already escaped all text in `above` and `below`.
+function render({ model, el }) {
+  const [above, holder, below] = ["above", "chart", "below"].map((name) => {
+    const part = el.appendChild(document.createElement("div"));
+    part.className = `armorlab-${name}`;
+    return part;
+  });
+  el.style.cssText = "width:100%;min-width:0;color:var(--jp-content-font-color1)";
+  holder.style.overflowX = "auto";
+  let view, spec, busy, stale;
+  let shown = {};
+
+  async function draw() {
+    const frame = model.get("frame");
+    if (spec !== model.get("spec")) {
+      spec = model.get("spec");
+      view?.finalize();
+      holder.replaceChildren();
+      const datasets = Object.fromEntries(Object.entries(frame.rows).map(([name, rows]) => [name, JSON.parse(rows)]));
+      const target = holder.appendChild(document.createElement("div"));
+      ({ view } = await vegaEmbed(target, { ...JSON.parse(spec), datasets }, { actions: false, renderer: "svg" }));
+      view.addEventListener("click", (_, item) => item?.datum?.pick != null && model.send({ pick: item.datum.pick }));
+    } else {
+      const changed = Object.entries(frame.rows).filter(([name, rows]) => rows !== shown.rows[name]);
+      for (const [name, rows] of changed) view.data(name, JSON.parse(rows));
+      if (changed.length) await view.resize().runAsync();
+    }
+    if (frame.above !== shown.above) above.innerHTML = frame.above;
+    if (frame.below !== shown.below) below.innerHTML = frame.below;
+    el.style.opacity = frame.working ? 0.55 : 1;
+    el.dataset.frame = frame.working ? "working" : frame.count;
+    shown = frame;
+  }
+
+  async function update() {
+    stale = true;
+    if (busy) return;
+    busy = true;
+    await null; // a message changes both values before either is read
+    while (stale) {
+      stale = false;
+      await draw().catch((error) => {
+        spec = null;
+        shown = {};
+        above.textContent = `The chart could not be drawn: ${error.message}`;
+      });
+    }
+    busy = false;
+  }
+
+  model.on("change:frame", update);
+  update();
+  return () => view?.finalize();
+}
+
+export default { render };

@@ -1,0 +1,86 @@
+"""The widget that shows a panel's results: a chart between two blocks of HTML."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import altair as alt
+import anywidget
+import pandas as pd
+import traitlets
+
+from armorlab import display
+from armorlab.charts import showing
+from armorlab.charts.plots import Layout, Rows, arrange
+
+
+class View(NamedTuple):
+    """All that a panel shows for one position of its controls."""
+
+    plots: Layout
+    above: str = ""
+    below: str = ""
+
+
+@cache
+def _script() -> str:
+    """Our script with Vega built in, so that nothing is fetched."""
+    import vl_convert
+
+    return vl_convert.javascript_bundle(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+
+
+def _json(rows: Rows) -> str:
+    if isinstance(rows, pd.DataFrame):
+        return rows.to_json(orient="records")
+    return json.dumps(rows, default=lambda value: value.item(), allow_nan=False)
+
+
+class Live(anywidget.AnyWidget):
+    """Holds a chart's drawing in `spec`, and its rows and words in `frame`."""
+
+    spec = traitlets.Unicode("").tag(sync=True)
+    frame: Any = traitlets.Dict().tag(sync=True)
+
+    def __init__(self) -> None:
+        self._esm = _script()
+        self._drawing: list[Any] = []
+        self._above = ""
+        super().__init__(frame={"rows": {}, "above": "", "below": "", "count": 0})
+
+    def show(self, view: View) -> None:
+        """Send a view in one message, with a new drawing only if the old one will not do."""
+        drawing = [[(plot.draw, plot.fixed) for plot in row] for row in view.plots]
+        named = [
+            [(plot, {k: f"{k}_{i}_{j}" for k in plot.data}) for j, plot in enumerate(row)]
+            for i, row in enumerate(view.plots)
+        ]
+        rows = {name: _json(plot.data[key]) for row in named for plot, names in row for key, name in names.items()}
+        with self.hold_sync():
+            if drawing != self._drawing:
+                charts = [
+                    [p.draw(**{k: alt.NamedData(n) for k, n in names.items()}, **p.fixed) for p, names in row]
+                    for row in named
+                ]
+                self.spec, self._drawing = json.dumps(showing.styled(arrange(charts))), drawing
+            self._above = display.block(view.above)
+            self._send(rows=rows, above=self._above, below=display.block(view.below))
+
+    def refuse(self, message: str) -> None:
+        """Show what went wrong over the last good view."""
+        self._send(above=display.problem(message) + self._above)
+
+    def wait(self) -> None:
+        """Dim the view until the next one comes."""
+        self._send(working=True)
+
+    def _send(self, **changed: Any) -> None:
+        self.frame = self.frame | {"working": False, "count": self.frame["count"] + 1} | changed
+
+    def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The view as a picture and a digest, for a notebook that is read without running."""
+        spec = json.loads(self.spec) | {
+            "datasets": {name: json.loads(rows) for name, rows in self.frame["rows"].items()}
+        }
+        return showing.bundle(spec, f"<{label} {showing.digest(spec, self.frame['above'], self.frame['below'])}>")

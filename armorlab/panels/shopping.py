@@ -1,0 +1,149 @@
+"""The best kits within a purse, searched in the background so that the controls never wait."""
+
+import math
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import pandas as pd
+
+from armorlab import display, progress
+from armorlab.charts import bodies, frontiers
+from armorlab.fields import show
+from armorlab.kit import Kit
+from armorlab.optimizer import asking
+from armorlab.optimizer import query as queries
+from armorlab.panels import controls
+from armorlab.panels.live import View
+from armorlab.panels.panel import Panel, message
+from armorlab.ruleset import Ruleset
+
+COVER = {
+    "nothing in particular": "",
+    "skull": "skull",
+    "head and torso": "skull, neck, torso",
+    "everything": "head torso arms legs",
+}
+_LABELS = {"price": "Purse ({})", "weight": "Most weight ({})", "bow_modifier": "Worst bow modifier"}
+
+
+class Shop(Panel):
+    """Limits on sliders, the frontier within them, and one chosen kit. `frontier` and `kit` give them as they stand."""
+
+    def __init__(self, rules: Ruleset, limits: dict[str, Any]) -> None:
+        super().__init__()
+        self._rules, self._query = rules, queries.read(rules, **limits)
+        self._worker, self._newer = ThreadPoolExecutor(1), threading.Event()
+        self._job: Future[None] | None = None
+        self._lock = threading.RLock()
+        self._sliders = self._limit_sliders()
+        self._cover = self._searching(controls.choice("Must cover", COVER))
+        self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
+        self._choice = controls.choice("Show kit", [], label_width=70)
+        self._choice.observe(lambda change: self._choose(change["new"]), "value")
+        self.controls["Show kit"] = self._choice
+        self.live.on_msg(lambda _, content, __: self._choose(content["pick"]))
+        self._chosen = 0
+        self._found(asking.frontier_of(self._asked()))
+        self.start(controls.grid([*self._sliders.values(), self._cover, self._keep]), self._choice)
+
+    def _limit_sliders(self) -> dict[tuple[str, str], Any]:
+        """A slider for each of price, weight and bow modifier that the system has. It takes over a limit given."""
+        rules, made = self._rules, {}
+        every = asking.frontier_of(queries.read(rules))
+        for name in (name for name in _LABELS if name in rules.stat_names):
+            stat = rules.system.stat(name)
+            kind = "at most" if stat.better < 0 else "at least"
+            if stat.better < 0:
+                step = 10 if every[name].max() > 500 else 1
+                low, high = 0, math.ceil(every[name].max() * 1.3 / step) * step
+            else:
+                step, low, high = 5, *(int(pick(rules.column("missile_bands", name))) for pick in (min, max))
+            given = [x for x in self._query.limits if (x.stat, x.kind) == (name, kind) and float(x.value).is_integer()]
+            self._query = self._query.without(*given)
+            value = int(given[0].value) if given else high if stat.better < 0 else low
+            made[name, kind] = self._searching(controls.slider(_LABELS[name].format(stat.unit), value, low, high, step))
+        return made
+
+    def _searching(self, control: Any) -> Any:
+        control.observe(lambda _: self._search(), "value")
+        self.controls[control.description] = control
+        return control
+
+    def _asked(self) -> queries.Query:
+        query = self._query.limited(*(queries.Limit(*key, slider.value) for key, slider in self._sliders.items()))
+        return query.wanting(queries.read(self._rules, keep=self._keep.value, cover=COVER[self._cover.value]))
+
+    def _search(self) -> None:
+        """Start a search, and stop any earlier one: only the newest may show its answer."""
+        with self._lock:
+            self._newer.set()
+            self._newer = threading.Event()
+            self.live.wait()
+            self._job = self._worker.submit(self._work, self._newer)
+
+    def _work(self, newer: threading.Event) -> None:
+        progress.superseded.set(newer)
+        try:
+            progress.check()
+            found = asking.frontier_of(self._asked())
+            with self._lock:
+                progress.check()
+                self._found(found)
+                self.refresh()
+        except Exception as error:
+            with self._lock:
+                if not newer.is_set():
+                    self.live.refuse(message(error))
+
+    def settle(self) -> None:
+        """Wait for the search that is under way, if any."""
+        if self._job:
+            self._job.result()
+
+    def _found(self, found: pd.DataFrame) -> None:
+        """Take a new frontier, and choose the cheapest kit of its best armor."""
+        system, self.frontier = self._rules.system, found
+        stats = [system.stat(name) for name in (system.headline, *self._query.costs)]
+        self._chosen = int(found.index[found[system.headline] == found[system.headline].iloc[-1]][0])
+        rows = zip(found["pieces"], *(found[stat.name].tolist() for stat in stats), strict=True)
+        labels = [
+            ", ".join(
+                [f"{stats[0].label} {level}", *(f"{show(v)} {s.unit}" for s, v in zip(stats[1:], rest, strict=True))]
+            )
+            + f": {text}"
+            for text, level, *rest in rows
+        ]
+        with self.quietly():
+            controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
+
+    def _choose(self, row: int | None) -> None:
+        with self._lock:
+            if not self._handling and row is not None and row in self.frontier.index:
+                with self.handling():
+                    self._chosen = self._choice.value = row
+
+    @property
+    def kit(self) -> Kit:
+        """The chosen kit."""
+        return self._rules.wear(str(self.frontier["pieces"].iloc[self._chosen]))
+
+    def view(self) -> View:
+        """The frontier beside the chosen kit's figure."""
+        kit = self.kit
+        plots = [
+            frontiers.frontier(self.frontier, self._rules, self._chosen, 510),
+            bodies.body(kit, "What does the ringed kit cover?"),
+        ]
+        cost = (
+            display.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
+        )
+        hint = display.note(
+            "Each dot is a kit that no other of its armor beats on both price and weight. Click one to see it."
+        )
+        return View([plots], display.stats(kit, size=17) + cost, f"<div>{display.text(str(kit))}</div>{hint}")
+
+
+def best_kit(rules: Ruleset, **limits: Any) -> Shop:
+    """What is the best armor within my purse, my back and my bow? Keywords are as for `al.frontier`."""
+    return Shop(rules, limits)
