@@ -68,10 +68,10 @@ def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
 
 def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20) -> str:
     """Headline numbers, each over its label."""
-    style = "display:inline-block;vertical-align:top;margin:2px 18px 4px 0"
+    style = "display:inline-block;vertical-align:top;margin:4px 18px 4px 0"
     return "".join(
         f'<div style="{style}"><div style="font-size:{size}px;font-weight:bold">{text(value)}</div>'
-        f'<div style="font-size:11px;opacity:0.8">{escape(label)}</div></div>'
+        f'<div style="font-size:11px;opacity:0.8;line-height:1.15;max-width:76px">{escape(label)}</div></div>'
         for label, value in pairs
     )
 

@@ -198,9 +198,10 @@ class Kit:
 
 
 def labelled(kits: object, most: int) -> tuple[list[str], list[Kit]]:
-    """Labels and kits from one kit, several, or a mapping from name to kit."""
-    found = [as_kit(kit) for kit in several(kits.values() if isinstance(kits, Mapping) else kits, "kits", most)]
-    return [str(label) for label in (kits if isinstance(kits, Mapping) else found)], found
+    """Labels and kits from a kit, a mapping from name to kit, or a list of either."""
+    groups = [kits] if isinstance(kits, Mapping) else several(kits, "kits", most)
+    pairs = [pair for each in groups for pair in (each.items() if isinstance(each, Mapping) else [(each, each)])]
+    return [str(label) for label, _ in several(pairs, "kits", most)], [as_kit(kit) for _, kit in pairs]
 
 
 def as_kit(value: object, name: str = "kit") -> Kit:

@@ -15,7 +15,7 @@ from armorlab.fields import Field
 
 WIDTH = 860
 NONE = "-"
-_LABEL = {"description_width": "128px"}
+_LABEL = {"description_width": "116px"}
 
 
 def _wide() -> Any:
@@ -38,7 +38,7 @@ def number(label: str) -> Any:
     return widgets.IntText(description=label, style={"description_width": "initial"}, layout=_wide())
 
 
-def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 128) -> Any:
+def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 116) -> Any:
     """A drop-down list, at its first entry unless a `value` is given."""
     made = widgets.Dropdown(options=list(options), description=label, layout=_wide(), tooltip=label)
     made.style.description_width = f"{label_width}px"
@@ -47,7 +47,7 @@ def choice(label: str, options: Iterable[Any], value: Any = None, label_width: i
     return made
 
 
-def text(label: str, hint: str = "", label_width: int = 128) -> Any:
+def text(label: str, hint: str = "", label_width: int = 116) -> Any:
     """A line of text that takes effect on Enter, or on leaving it."""
     style = {"description_width": f"{label_width}px"}
     return widgets.Text(description=label, placeholder=hint, continuous_update=False, style=style, layout=_wide())

@@ -61,6 +61,8 @@ class Wardrobe(KitPanel):
         if settings:
             pages["Rules"] = [self.on(control, partial(self._rule, name)) for name, control in settings.items()]
         tabs = widgets.Tab([controls.grid(page) for page in pages.values()], titles=list(pages))
+        worn = [i for i, page in enumerate(pages.values()) for c in page if c in self._slots.values() and self._worn(c)]
+        tabs.selected_index = max(worn or [0], key=worn.count)
         self.start(tabs, controls.grid(self.options()))
 
     def _piece_pages(self, rules: Ruleset) -> dict[str, list[Any]]:
@@ -71,6 +73,9 @@ class Wardrobe(KitPanel):
             self._slots[pieces] = self.on(control, partial(self._swap, pieces))
             pages[_part(rules, pieces).title() if len(rules.slots) > FEW_SLOTS else "Pieces"].append(control)
         return {title: page for title, page in pages.items() if page}
+
+    def _worn(self, control: Any) -> bool:
+        return any(piece in self._kit.pieces for _, piece in control.options)
 
     def _change(self, worn: list[Worn]) -> None:
         try:

@@ -40,6 +40,7 @@ def _json(rows: Rows) -> str:
 class Live(anywidget.AnyWidget):
     """Holds a chart's drawing in `spec`, and its rows and words in `frame`."""
 
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     spec = traitlets.Unicode("").tag(sync=True)
     frame: Any = traitlets.Dict().tag(sync=True)
 
@@ -65,17 +66,17 @@ class Live(anywidget.AnyWidget):
                 ]
                 self.spec, self._drawing = json.dumps(showing.styled(arrange(charts))), drawing
             self._above = display.block(view.above)
-            self._send(rows=rows, above=self._above, below=display.block(view.below))
+            self._post(rows=rows, above=self._above, below=display.block(view.below))
 
     def refuse(self, message: str) -> None:
         """Show what went wrong over the last good view."""
-        self._send(above=display.problem(message) + self._above)
+        self._post(above=display.problem(message) + self._above)
 
     def wait(self) -> None:
         """Dim the view until the next one comes."""
-        self._send(working=True)
+        self._post(working=True)
 
-    def _send(self, **changed: Any) -> None:
+    def _post(self, **changed: Any) -> None:
         self.frame = self.frame | {"working": False, "count": self.frame["count"] + 1} | changed
 
     def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:

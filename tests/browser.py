@@ -1,0 +1,133 @@
+"""Real JupyterLab in real Chromium, for tests and benchmarks. Every request that would leave the machine is stopped."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PATIENCE = 180_000
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false"},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def new_page(browser, height=900):
+    """A page 1280 px wide; `page.outside` lists the requests stopped and `page.errors` the script errors."""
+    page = browser.new_context(viewport={"width": 1280, "height": height}).new_page()
+    page.set_default_timeout(PATIENCE)
+    page.outside, page.errors = [], []
+
+    def stop(route):
+        page.outside.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), stop)
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    return page
+
+
+@contextmanager
+def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
+    """Run the armorlab command in `home`, and give what JupyterLab says of itself once it is up."""
+    for name, values in SETTINGS.items():
+        file = Path(home, "settings", "@jupyterlab", f"{name}.jupyterlab-settings")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    runtime = Path(home, f"runtime-{secrets.token_hex(4)}")
+    folders = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "spaces",
+        "JUPYTER_CONFIG_DIR": "config",
+    }
+    env = os.environ | {k: str(Path(home, v)) for k, v in folders.items()} | {"JUPYTER_RUNTIME_DIR": str(runtime)}
+    with Path(home, "lab.log").open("w") as log:
+        process = subprocess.Popen(
+            [*command, "--no-browser", "--expose-app-in-browser", *flags], cwd=home, env=env, stdout=log, stderr=log
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE / 1000
+        while "is running at" not in (said := Path(home, "lab.log").read_text()):
+            assert process.poll() is None and time.monotonic() < deadline, said
+            time.sleep(0.1)
+        yield json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+def command(page, name, **args):
+    return page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, args])
+
+
+@contextmanager
+def notebook(browser, server, name, height=900, run=True):
+    """A notebook open in a workspace of its own, with every cell run."""
+    page = new_page(browser, height)
+    page.goto(
+        f"http://127.0.0.1:{server['port']}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={server['token']}"
+    )
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'")
+    try:
+        if run:
+            command(page, "notebook:run-all-cells")
+        yield page
+    finally:
+        page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        page.context.close()
+
+
+def frame(page):
+    """The number of the view that the page's panel shows, once it shows one."""
+    return page.locator("[data-frame]:not([data-frame=working])").get_attribute("data-frame")
+
+
+@contextmanager
+def answered(page):
+    """Wait until the panel has drawn its answer to what is done inside."""
+    before = frame(page)
+    yield
+    page.wait_for_selector(f"[data-frame]:not([data-frame=working]):not([data-frame='{before}'])")
+
+
+def handle(page, label):
+    return page.locator(f".widget-slider:has(label:text-is('{label}')) .noUi-handle")
+
+
+def slide(page, label, share):
+    """Click a slider's track, some share of the way along it."""
+    track = page.locator(f".widget-slider:has(label:text-is('{label}')) .noUi-base")
+    track.scroll_into_view_if_needed()
+    box = track.bounding_box()
+    page.mouse.click(box["x"] + box["width"] * share, box["y"] + box["height"] / 2)
+
+
+def choose(page, label, entry):
+    page.locator(f".widget-dropdown:has(label:text-is('{label}')) select").select_option(label=entry)
+
+
+def type_in(page, label, text):
+    box = page.locator(f".widget-text:has(label:text-is('{label}')) input")
+    box.fill(text)
+    box.press("Enter")
