@@ -25,6 +25,7 @@ from .optimizer.asking import optimize as optimize
 from .optimizer.asking import swaps as swaps
 from .optimizer.asking import upgrades as upgrades
 from .printing import cards as cards
+from .printing import show as show
 from .rosters import read_roster as read_roster
 from .rosters import roster_kits as roster_kits
 from .rosters import write_roster as write_roster

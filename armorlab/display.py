@@ -68,10 +68,11 @@ def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
 
 def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20) -> str:
     """Headline numbers, each over its label."""
-    style = "display:inline-block;vertical-align:top;margin:4px 18px 4px 0"
+    style = "display:inline-block;vertical-align:top;margin:4px 14px 4px 0"
+    small = "font-size:11px;opacity:0.8;line-height:1.15;width:min-content;min-width:48px"
     return "".join(
         f'<div style="{style}"><div style="font-size:{size}px;font-weight:bold">{text(value)}</div>'
-        f'<div style="font-size:11px;opacity:0.8;line-height:1.15;max-width:76px">{escape(label)}</div></div>'
+        f'<div style="{small}">{escape(label)}</div></div>'
         for label, value in pairs
     )
 
@@ -98,7 +99,7 @@ def picture(kit: Kit, width: int) -> str:
         for material, colour in sorted({row["material"]: row["colour"] for row in rows}.items())
     )
     image = f'<img alt="The body, front and back" width="{width}" src="data:image/svg+xml;base64,{source}">'
-    return f'<div style="width:{width}px;flex:none">{image}<div style="font-size:11px">{key}</div></div>'
+    return f'<div style="width:{width}px">{image}<div style="font-size:11px">{key}</div></div>'
 
 
 def card(kit: Kit, name: str = "", width: int = 170) -> str:
@@ -110,9 +111,10 @@ def card(kit: Kit, name: str = "", width: int = 170) -> str:
             notes.append(f"{words}: {listed(names)}.")
     title = f'<div style="font-size:15px;font-weight:bold">{escape(name or system.title)}</div>'
     worn = f'<div style="margin:2px 0 6px">{escape(str(kit))}</div>'
-    words = f'<div style="min-width:0">{title}{worn}{stats(kit, size=16)}{"".join(map(note, notes))}</div>'
-    style = f"display:flex;gap:14px;border:{RULE};border-radius:6px;padding:10px;max-width:700px;break-inside:avoid"
-    return block(picture(kit, width) + words, style)
+    drawn = f'<div style="float:left;margin:0 14px 4px 0">{picture(kit, width)}</div>'
+    words = title + worn + stats(kit, size=16) + "".join(map(note, notes))
+    style = f"overflow:hidden;border:{RULE};border-radius:6px;padding:10px;max-width:700px;break-inside:avoid"
+    return block(drawn + words, style)
 
 
 def ruleset(rules: Ruleset) -> str:

@@ -1,4 +1,4 @@
-"""Armor cards to print."""
+"""Things to read and print: armor cards, and tables with nothing cut short."""
 
 import os
 from dataclasses import dataclass
@@ -9,10 +9,12 @@ import pandas as pd
 from armorlab import display, saving, sheets
 from armorlab.errors import ArmorError
 from armorlab.kit import Kit, labelled
+from armorlab.names import Names, quote
 from armorlab.rosters import roster_kits
 from armorlab.ruleset import Ruleset
 
 MOST_CARDS = 2000
+MOST_ROWS = 500
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Armor cards</title>
 <style>body{{font-family:sans-serif;margin:0 auto;max-width:900px;print-color-adjust:exact}}</style>{}</html>"""
 
@@ -50,3 +52,24 @@ def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
             raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
         roster = roster_kits(roster, rules)
     return Cards(tuple(zip(*labelled(roster, MOST_CARDS), strict=True)))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Shown:
+    """A table that a notebook shows with its text whole."""
+
+    frame: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return self.frame.to_string(index=False, max_rows=MOST_ROWS)
+
+    def _repr_html_(self) -> str:
+        return display.block(display.frame(self.frame, MOST_ROWS))
+
+
+def show(frame: pd.DataFrame, *columns: str) -> Shown:
+    """Show a DataFrame, or some of its columns, without cutting long text short as pandas does."""
+    if not isinstance(frame, pd.DataFrame):
+        raise ArmorError(f"show takes a DataFrame, not {quote(frame)}.")
+    frame = frame.reset_index() if frame.index.name and frame.index.name not in frame else frame
+    return Shown(frame[[Names(frame.columns).find(name, "column") for name in columns]] if columns else frame)

@@ -11,7 +11,7 @@ from armorlab.kit import Kit, as_kit
 
 def _draw(rows: Data, title: str, zoom: float, key_columns: int) -> Chart:
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, figure.WIDTH], nice=False))
-    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[figure.HEIGHT, 0], nice=False))
+    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[figure.HEIGHT, -2], nice=False))
     base, bare = alt.Chart(rows).encode(x, y), alt.when(alt.datum.material == figure.BARE)
     key: dict[str, Any] = {"symbolType": "square", "symbolSize": 110, "symbolStrokeColor": figure.BARE_OUTLINE}
     legend = alt.Legend(title=None, orient="bottom", columns=key_columns, offset=6, **key)
@@ -23,8 +23,8 @@ def _draw(rows: Data, title: str, zoom: float, key_columns: int) -> Chart:
         tooltip=[alt.Tooltip("location:N", title="Location"), alt.Tooltip("layers:N", title="Layers")],
     )
     badges = base.transform_filter("datum.badge")
-    discs = badges.mark_point(size=300, fill="white", stroke=figure.INK, strokeWidth=0.8, opacity=1)
-    numbers = badges.mark_text(fontWeight="bold", fontSize=11).encode(text="badge:N")
+    discs = badges.mark_point(size=250 * zoom**2, fill="white", stroke=figure.INK, strokeWidth=0.8, opacity=1)
+    numbers = badges.mark_text(fontWeight="bold", fontSize=max(10 * zoom, 8)).encode(text="badge:N")
     sides = [{"x": centre, "y": figure.HEIGHT - 4, "view": view} for view, centre in figure.CENTRES.items()]
     captions = alt.Chart(alt.InlineData(sides)).mark_text(color="#555555").encode(x, y, text="view:N")
     return alt.layer(shapes, discs, numbers, captions).properties(

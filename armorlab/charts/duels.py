@@ -48,7 +48,7 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
         "title": "Who is still standing?",
         "series": "",
         "size": (width, 190),
-        "key_columns": 3 if width > 500 else 2,
+        "key_columns": 4 if width >= 600 else 2,
     }
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
 

@@ -25,7 +25,9 @@ class Axis(NamedTuple):
         ticks: dict[str, Any] = (
             {"tickMinStep": 1, "labelExpr": "datum.value % 1 ? '' : datum.label"} if self.format == "d" else {}
         )
-        return channel(f"{field}:Q", title=self.title, scale=scale, axis=alt.Axis(format=self.format, **ticks))
+        return channel(
+            f"{field}:Q", title=self.title, scale=scale, axis=alt.Axis(format=self.format, labelSeparation=8, **ticks)
+        )
 
     def tip(self, field: str) -> Any:
         """A tooltip line for this axis."""
@@ -72,7 +74,7 @@ def bars(rows: Data, title: str, x: Axis, width: int, coloured: bool = False, st
     base = alt.Chart(rows).encode(
         x.on(alt.X, "x"),
         alt.Y(
-            "label:N", sort=None, title=None, axis=alt.Axis(labelLimit=210, ticks=False, domain=False, labelPadding=6)
+            "label:N", sort=None, title=None, axis=alt.Axis(labelLimit=170, ticks=False, domain=False, labelPadding=6)
         ),
         tooltip=[alt.Tooltip("label:N", title="Name"), x.tip("x")],
     )

@@ -14,7 +14,8 @@ from armorlab.errors import ArmorError
 from armorlab.fields import Field
 
 WIDTH = 860
-NONE = "-"
+NONE = ("-", "")
+"""The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
 _LABEL = {"description_width": "116px"}
 
 
@@ -35,7 +36,7 @@ def steps(label: str, options: Iterable[Any], value: Any) -> Any:
 
 def number(label: str) -> Any:
     """A box for a whole number."""
-    return widgets.IntText(description=label, style={"description_width": "initial"}, layout=_wide())
+    return widgets.IntText(description=label, style={"description_width": "76px"}, layout=_wide())
 
 
 def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 116) -> Any:
@@ -68,7 +69,7 @@ def for_field(field: Field, value: Any) -> Any:
         return slider(field.label, value, *field.slider)
     if field.kind == "choice" or field.high - field.low <= 40:
         values = field.choices or range(int(field.low), int(field.high) + 1)
-        return choice(field.label, [*[(NONE, None)] * field.optional, *((str(each), each) for each in values)], value)
+        return choice(field.label, [*[NONE] * field.optional, *((str(each), each) for each in values)], value)
     return None
 
 
@@ -82,7 +83,7 @@ def put(control: Any, value: Any) -> None:
     """Set a control, stretching a slider if it must."""
     if isinstance(control, widgets.IntSlider) and not control.min <= value <= control.max:
         control.min, control.max = min(control.min, value), max(control.max, value)
-    control.value = value
+    control.value = NONE[1] if value is None else value
 
 
 def offer(control: Any, options: Iterable[Any], value: Any) -> None:

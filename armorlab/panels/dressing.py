@@ -68,7 +68,7 @@ class Wardrobe(KitPanel):
     def _piece_pages(self, rules: Ruleset) -> dict[str, list[Any]]:
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():
-            entries = [(controls.NONE, None), *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
+            entries = [controls.NONE, *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
             control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=100)
             self._slots[pieces] = self.on(control, partial(self._swap, pieces))
             pages[_part(rules, pieces).title() if len(rules.slots) > FEW_SLOTS else "Pieces"].append(control)
@@ -83,7 +83,7 @@ class Wardrobe(KitPanel):
         finally:
             self.follow()
 
-    def _swap(self, slot: tuple[str, ...], piece: str | None) -> None:
+    def _swap(self, slot: tuple[str, ...], piece: str) -> None:
         self._change([each for each in self._kit.worn if each.piece not in slot] + ([Worn(piece)] if piece else []))
 
     def _enchant(self, magic: int) -> None:
@@ -99,7 +99,7 @@ class Wardrobe(KitPanel):
         super().follow()
         kit = self._kit
         for pieces, control in self._slots.items():
-            if control.value != (worn := next((piece for piece in pieces if piece in kit.pieces), None)):
+            if control.value != (worn := next((piece for piece in pieces if piece in kit.pieces), "")):
                 control.value = worn
         if kit.rules.max_magic.any():
             magic = {w.piece: w.magic for w in kit.worn if kit.rules.max_magic[kit.rules.positions[w.piece]]}

@@ -27,7 +27,9 @@ class Duel(Panel):
             fights.ATTACKS,
             *(situation[n] for n in ("level", "zone", "mode", "degree") if n in situation),
         ]
-        self._attacker = controls.for_fields(fields, {"bonus": fights.BONUS.read(bonus), "hp": fights.HP.read(hp)})
+        self._attacker = controls.for_fields(
+            fields, {"bonus": fights.BONUS.read(bonus), "hp": fights.HP.read(hp), "zone": "chest", "degree": 2}
+        )
         label = dice.tidy(damage)
         self._attacker["damage"] = controls.steps("Damage", dict.fromkeys([*fights.DAMAGE.choices, label]), label)
         made = self.watch(self._attacker.values())
@@ -37,8 +39,8 @@ class Duel(Panel):
         """All three charts, over the numbers."""
         given: dict[str, Any] = {name: control.value for name, control in self._attacker.items()}
         found, standing = combat.odds(self.kits, **given), combat.survival(self.kits, **given)
-        even = duels.break_even(combat.break_even(given["bonus"], given["damage"]), 330)
-        plots = [[duels.damage_stopped(found, 250), even], [duels.survival(standing, 740)]]
+        even = duels.break_even(combat.break_even(given["bonus"], given["damage"]), 290)
+        plots = [[duels.damage_stopped(found, 230), even], [duels.survival(standing, 600)]]
         columns = (
             found[name].tolist() for name in ("kit", "system", "hit", "mean_damage", "unit", "mean_rounds", "origin")
         )

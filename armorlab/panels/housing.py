@@ -30,7 +30,7 @@ class HouseRules(Panel):
         self._table.value = "pieces" if "pieces" in self._table.options else self._table.value
         self.controls[self._table.description] = self._table
         stats = [(stat.label, stat.name) for stat in rules.system.stats if stat.name in comparing.numeric_stats(rules)]
-        self._stat = self.on(controls.choice("Show", [("what changed", None), *stats], label_width=50))
+        self._stat = self.on(controls.choice("Show", [("what changed", ""), *stats], label_width=50))
         upload = controls.uploader("Upload")
         buttons = [
             self.on(controls.button("Download", "download"), self._offer),
@@ -73,7 +73,7 @@ class HouseRules(Panel):
         """The kits that change, over the cells that change."""
         (rules, moved), link, self._link = self._history[-1], self._link, ""
         count = display.note(f"Kits that change in some way: {moved['kit'].nunique()}.")
-        return View([[changes.shifted(rules, moved, self._stat.value)]], link + count, display.ruleset(rules))
+        return View([[changes.shifted(rules, moved, self._stat.value or None)]], link + count, display.ruleset(rules))
 
 
 def house_rules(rules: Ruleset, kits: Any = None) -> HouseRules:

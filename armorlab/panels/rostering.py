@@ -44,11 +44,9 @@ class Party(Panel):
             whole = self.on(controls.button("Repair fully", "wrench"), lambda _: self._repair(None))
             part = self.on(controls.button("Repair in part"), lambda _: self._repair(self._points.value))
             part.tooltip = "Restore only this much AV; the rest of the wear is lost for good"
-            rows.append(
-                controls.grid(
-                    [self._piece, self._hits, battle, whole, self._points, part], "240px 140px 1fr 1fr 140px 1fr"
-                )
-            )
+            columns = "240px 160px 150px 150px"
+            rows.append(controls.grid([self._piece, self._hits, battle], columns))
+            rows.append(controls.grid([whole, self._points, part], columns))
         upload = controls.uploader("Upload")
         files = [
             self.on(controls.button("Undo", "undo"), self._undo),

@@ -24,7 +24,7 @@ COVER = {
     "head and torso": "skull, neck, torso",
     "everything": "head torso arms legs",
 }
-_LABELS = {"price": "Purse ({})", "weight": "Most weight ({})", "bow_modifier": "Worst bow modifier"}
+_LABELS = {"price": "Purse ({})", "weight": "Most weight ({})", "bow_modifier": "Bow at worst"}
 
 
 class Shop(Panel):

@@ -272,7 +272,7 @@ SYSTEM = System(
         Field("small_wearer", "flag", "Halfling or gnome", False),
         Field("large", "flag", "Larger than a human", False),
         Field("monster_ac", "whole", "Monster's own AC", low=-20, high=10, optional=True, is_armor=True),
-        Field("monster_rating", "whole", "Monster's armor rating", low=2, high=10, optional=True, is_armor=True),
+        Field("monster_rating", "whole", "Monster's rating", low=2, high=10, optional=True, is_armor=True),
     ),
     stats=(
         Stat("armor_class", "Armor class", -1, where="Tx"),

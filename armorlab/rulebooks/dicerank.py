@@ -260,7 +260,7 @@ SYSTEM = System(
     combat=Combat(
         blow,
         (
-            Field("degree", "whole", "Degree of the attack", low=1, high=3, optional=True),
+            Field("degree", "whole", "Attack degree", low=1, high=3, optional=True),
             Field("attack_rank", "whole", "Attacker's dice rank", high=6, optional=True),
             Field("flanking", "flag", "Flanking", False),
             Field("aim", "choice", "Aimed at", choices=AIMED, optional=True),

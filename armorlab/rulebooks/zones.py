@@ -82,8 +82,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         yield Step(
             defense.title(), v[defense], f"{', '.join(parts)}; {where}", weakest([fixed, rules.origin(reflex=shields)])
         )
-    for stat in map(rules.system.stat, SUMMED[:2]):
-        yield Step(stat.title, v[stat.name], sum_text(row[stat.name] for row in rows), made)
+    for stat, applies in zip(map(rules.system.stat, SUMMED), ("off speed", "off Stealth and Acrobatics"), strict=False):
+        yield Step(stat.title, v[stat.name], f"{sum_text(row[stat.name] for row in rows)} {applies}", made)
     yield from cost_steps(kit, v, kit.pieces)
     yield from specials(kit)
 
@@ -124,8 +124,8 @@ SYSTEM = System(
     stats=(
         *(Stat(f"ac_{zone}", f"AC, {zone.replace('_', ' ')}", 1, where=where) for zone, where in ZONES.items()),
         *(Stat(defense, defense.title(), 1) for defense in DEFENSES),
-        Stat("speed_penalty", "Speed penalty", -1, "squares", penalty=True),
-        Stat("skill_penalty", "Stealth and acrobatics penalty", -1, penalty=True),
+        Stat("speed_penalty", "Speed penalty", -1, penalty=True),
+        Stat("skill_penalty", "Skill penalty", -1, penalty=True),
         Stat("weight", "Weight", -1, "lb"),
         Stat("price", "Price", -1, "gp"),
     ),
