@@ -53,12 +53,15 @@ def dominated(rules: Ruleset) -> Iterator[Finding]:
     alone = rules.evaluate(names)
     merit = np.nan_to_num(alone[[s.name for s in stats]].to_numpy(float) * [s.better for s in stats], nan=-np.inf)
     specials = [row.get("special") for row in rules.rows("pieces").values()]
+    materials = rules.rows("materials") if "materials" in rules.tables else {}
+    family = [materials.get(row.get("material"), {}).get("base") for row in rules.rows("pieces").values()]
     for i, name in enumerate(names):
         rivals = [
             j
             for j in np.flatnonzero((merit >= merit[i]).all(axis=1) & (merit > merit[i]).any(axis=1))
             if rules.covers[names[j]] >= rules.covers[name]
             and (rules.slot_of[i] == rules.slot_of[j] or rules.covers[names[j]] == rules.covers[name])
+            and family[j] == family[i]
             and rules.max_magic[j] >= rules.max_magic[i]
             and (specials[i] is None or specials[i] == specials[j])
         ]

@@ -27,6 +27,7 @@ def _touched(before: Ruleset, after: Ruleset) -> list[str]:
 def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
     """Kit text by label: the named kits, the cheapest kit at each level under each ruleset, and changed pieces."""
     kits = {name: str(kit) for rules in (before, after) for name, kit in rules.kits().items()}
+    kits |= {piece: piece for piece in _touched(before, after)}
     stat = before.system.stat(before.system.headline)
     for when, rules in (("before", before), ("after", after)):
         ladder = asking.levels(Query(rules), whole=False)
@@ -34,7 +35,7 @@ def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
         for text, level in zip(ladder["pieces"], ladder[stat.name], strict=True):
             if text not in kits.values():
                 kits[f"{word} at {stat.label.lower()} {level} ({when})"] = text
-    return kits | {piece: piece for piece in _touched(before, after) if piece not in kits.values()}
+    return kits
 
 
 def _values(rules: Ruleset, text: str) -> dict[str, Any]:

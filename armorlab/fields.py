@@ -41,9 +41,9 @@ def number(value: object, unit: str = "") -> float:
     (0.8, 1234.5, 33.0)
     """
     if not isinstance(value, str):
-        if not isinstance(value, Real) or isinstance(value, bool) or not abs(value) < 1e300:  # type: ignore[operator]
-            return math.nan
-        return float(str(value) if isinstance(value, np.floating) else value)
+        value = float(str(value)) if isinstance(value, np.floating) else value  # a float32's 0.8 stays 0.8
+        usable = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300  # type: ignore[operator]
+        return float(value) if usable else math.nan  # type: ignore[arg-type]
     text = value.strip().lower().replace("\u2212", "-").replace("\u2013", "-").removesuffix(unit).strip()
     grouped = _GROUPED.fullmatch(text)
     if grouped and _PLAIN.fullmatch(text):

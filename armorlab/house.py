@@ -116,8 +116,8 @@ def build(
     refuse_all(list(result.system.faults(result)) if result.system.faults else [])
     for name, row in result.rows("kits").items():
         try:
-            if result.piece_names.get(name) and name not in book["kits"]:
-                raise ArmorError("a piece has that name. Call the kit something else.")
+            if result.piece_names.get(name):
+                raise ArmorError("a piece and a named kit cannot share a name. Rename or remove one.")
             if not whole and row["origin"] == "house" and row != rules.rows("kits").get(name):
                 result.wear(name)
         except ArmorError as error:

@@ -76,6 +76,8 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
         return Item()
     state = {}
     for name, value in _STATE.findall(text):
+        if name.lower() in state:
+            raise ArmorError(f"{quote(text)} gives its {name.lower()} twice. Keep one.")
         state[name.lower()] = Field(name.lower(), "whole", high=100_000).read(value)
     name, magic = _STATE.sub("", text).strip(), "0"
     if not rules.piece_names.get(name) and "=" not in name[1:] and (found := _MAGIC.search(name)):

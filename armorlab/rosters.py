@@ -22,7 +22,7 @@ from armorlab.sheets import Header, Sheet
 
 SHEET = "roster"
 _NAME, _PIECES = Field("name", "text"), Field("pieces", "text")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d*[1-9]|[.,]0)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]\d+)?)?|-?\de[-+]\d\d+")
 Columns = Mapping[str, str | None]
 
 
@@ -31,7 +31,7 @@ def _header(options: Sequence[Field] = (), columns: Columns | None = None) -> He
 
 
 def _own(cells: list[Any]) -> Any:
-    """A user's own column. Text becomes numbers or true and false only where all of it would be written back alike."""
+    """A user's own column. Text becomes numbers or true and false only where all of it plainly is."""
     values: list[Any] = [
         None if is_blank(cell) else str(cell).strip() if isinstance(cell, str) else cell for cell in cells
     ]
@@ -162,8 +162,8 @@ def as_bytes(frame: pd.DataFrame, file: Path, keep: bool = True) -> bytes:
 
     def title(path: Path) -> str:
         grids = sheets.workbook(path) if keep and path.exists() else {}
-        fitting = {name: grid for name, grid in grids.items() if _header().best(grid)[0][0] == 2}
-        return sheets.sheet_for(fitting, _header(), SHEET, path.name) if fitting else SHEET
+        found = sheets.sheet_for(grids, _header(), SHEET, path.name) if grids else SHEET
+        return found if grids and _header().best(grids[found])[0][0] == 2 else SHEET
 
     return saving.table_bytes(frame, file, title, keep)
 

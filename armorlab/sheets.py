@@ -23,7 +23,7 @@ MOST_ROWS = 100_000
 MOST_COLUMNS = 500
 MOST_CELLS = 3_000_000
 HEADER_WITHIN = 50
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 Source = str | os.PathLike[str] | pd.DataFrame
@@ -184,9 +184,12 @@ def read(source: Source, header: Header, name: str) -> Sheet:
 
 
 def sheet_for(grids: dict[str, Grid], header: Header, name: str, place: str) -> str:
-    """The title of the sheet called `name`, or else of the only one with the right header."""
+    """The title of the sheet called `name`, or else of the one with most of the wanted columns."""
     named = [title for title in grids if title.strip().lower().replace(" ", "_") == name]
-    fitting = named or [title for title, grid in grids.items() if header.best(grid)[0][0]] or list(grids)[:1]
+    scores = {} if named else {title: header.best(grid)[0][0] for title, grid in grids.items()}
+    fitting = (
+        named or [title for title, score in scores.items() if score == max(scores.values()) > 0] or list(grids)[:1]
+    )
     if len(fitting) != 1:
         raise ArmorError(f"{place} has several sheets that could be meant: {fitting}. Name one of them {name!r}.")
     return fitting[0]

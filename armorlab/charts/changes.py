@@ -12,7 +12,7 @@ from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
 from armorlab.conversion import surveys
 from armorlab.conversion.converting import convert
-from armorlab.kit import Kit
+from armorlab.kit import Kit, labelled
 from armorlab.ruleset import Ruleset
 
 _FIDELITY = alt.Scale(type="pow", exponent=3, domain=[0, 1], range=["#F4F9FC", BLUE], interpolate="rgb")
@@ -99,6 +99,7 @@ def shifted(rules: Ruleset, changes: pd.DataFrame, stat: str | None = None, widt
 
 def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:
     """How worn is each member's armor? Takes a mapping from name to kit; without wear, shows the headline stat."""
+    kits = dict(zip(*labelled(kits, 500), strict=True))
     system = next(iter(kits.values())).rules.system
     if not system.wears:
         stat = system.stat(system.headline)

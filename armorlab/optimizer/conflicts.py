@@ -34,7 +34,7 @@ def _nearest(query: Query, limit: Limit, best: Best) -> list[str]:
 def explain(query: Query, best: Best) -> str:
     """A message for a query that no kit fits. `best` gives the best kit for a query, or an empty frame."""
     core, conflict = query, list[Condition]()
-    for condition in [(part, value) for part in reversed(_WORDS) for value in getattr(query, part)]:
+    for condition in [(part, value) for part in _WORDS for value in getattr(query, part)][::-1]:
         if best(_without(core, condition), None).empty:
             core = _without(core, condition)
         else:

@@ -114,9 +114,9 @@ def uploader(label: str) -> Any:
 def with_upload(control: Any, read: Callable[[Path], Any]) -> Any:
     """Read an uploaded file from a folder of its own, so that it can replace nothing."""
     (upload,), control.value = control.value, ()
-    if upload.size > sheets.MOST_BYTES:
-        raise ArmorError(f"{upload.name} is past the limit of {sheets.MOST_BYTES // 10**6} MB.")
+    if upload["size"] > sheets.MOST_BYTES:
+        raise ArmorError(f"{upload['name']} is past the limit of {sheets.MOST_BYTES // 10**6} MB.")
     with TemporaryDirectory() as folder:
-        path = Path(folder) / Path(upload.name).name
-        saving.replace_file(path, bytes(upload.content))
+        path = Path(folder) / Path(upload["name"]).name
+        saving.replace_file(path, bytes(upload["content"]))
         return read(path)

@@ -34,10 +34,8 @@ class Converter(KitPanel):
         self.conversions = {}
         for name, rules in self._rules.items():
             try:
-                done = convert(kit, rules, self._by.value)
+                done = convert(kit, rules, BY.default if rules is kit.rules else self._by.value)
             except ArmorError as error:
-                if kit.rules.system.combat is None:
-                    raise
                 rows.append((name, str(error), "", ""))
                 plots.append(bodies.body(rules.wear(), name, 0.7))
                 continue

@@ -1,0 +1,8 @@
+"""Notebooks are compared strictly with what they store. A chart's digest stands in for its Vega."""
+
+import pytest
+
+
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += ("application/vnd.vega.v5+json",)

@@ -1,0 +1,107 @@
+"""Every notebook, run in real JupyterLab and Chromium at 1280 px."""
+
+import pytest
+
+import armorlab as al
+from tests import browser
+from tests.test_commands import NOTEBOOKS
+
+CLIPPED = """() => [...document.querySelectorAll(
+  '.armorlab-panel .widget-label, .armorlab-panel button, .armorlab-chart, .jp-RenderedVegaCommon5'
+)].filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.textContent.slice(0, 60))"""
+PICTURE = ".armorlab-chart svg"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def server(chromium, home):
+    with browser.serve(home) as running:
+        yield running
+
+
+def slider(label, share=0.85):
+    return lambda page, home: browser.slide(page, label, share)
+
+
+def choice(label, entry):
+    return lambda page, home: browser.choose(page, label, entry)
+
+
+def battle(page, home):
+    browser.type_in(page, "Hits taken", "240")
+    page.get_by_role("button", name="Record battle").click()
+
+
+def upload(page, home):
+    (home / "mine.csv").write_text("Piece;AV\nMail Hauberk;20")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(home / "mine.csv")
+
+
+MOVES = {
+    "00": slider("Wear (AV lost)"),
+    "01": slider("Wear (AV lost)"),
+    "02": slider("Armor skill bonus"),
+    "03": choice("Metal body", "ring vest"),
+    "04": slider("Hits taken"),
+    "05": slider("Dexterity", 0.97),
+    "06": choice("Visor", "raised"),
+    "07": slider("Level"),
+    "08": slider("Natural armor"),
+    "09": slider("Attack bonus"),
+    "10": choice("Start from", "levy"),
+    "11": slider("Purse (pence)"),
+    "12": battle,
+    "13": upload,
+}
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_control_changes_the_chart(chromium, server, home, name):
+    with browser.notebook(chromium, server, name) as page:
+        assert page.locator(".jp-RenderedText[data-mime-type$='stderr']").all_inner_texts() == []
+        if name[:2] in MOVES:
+            browser.frame(page)
+            before = page.inner_html(PICTURE)
+            with browser.answered(page):
+                MOVES[name[:2]](page, home)
+            assert page.locator(PICTURE).count() == 1 and page.inner_html(PICTURE) != before
+            assert page.locator(".armorlab-panel [role=alert]").all_inner_texts() == []
+        else:
+            assert "panels" not in page.inner_text(".jp-Notebook")
+        for chart in page.locator(".jp-RenderedVegaCommon5").all():
+            chart.locator("canvas, svg.marks").wait_for()
+        assert (page.evaluate(CLIPPED), page.outside, page.errors) == ([], [], [])
+
+
+def test_the_last_move_wins_and_a_dot_shows_its_kit(chromium, server):
+    with browser.notebook(chromium, server, "11-best-kit.ipynb") as page:
+        browser.frame(page)
+        for label, share in [
+            ("Bow at worst", 0.02),
+            ("Purse (pence)", 0.9),
+            ("Bow at worst", 0.5),
+            ("Purse (pence)", 0.14),
+        ]:
+            browser.slide(page, label, share)
+        purse = int(page.locator(".widget-slider:has-text('Purse') .widget-readout").inner_text())
+        assert 280 <= purse < 358  # AT 13 is the best within it
+        page.wait_for_selector("[data-frame]:not([data-frame=working]) .armorlab-below >> text=/^scale vest$/")
+        with browser.answered(page):
+            page.locator(f"{PICTURE} path[aria-label*='Price (pence): 120;'][aria-roledescription=circle]").click()
+        assert "kurbul breastplate; kurbul backplate" in page.inner_text(".armorlab-below")
+
+
+def test_a_roster_downloads(chromium, server, home):
+    with browser.notebook(chromium, server, "12-party.ipynb") as page:
+        with browser.answered(page):
+            page.get_by_role("button", name="Download").click()
+        with page.expect_download() as download:
+            page.locator("a[download='party.xlsx']").click()
+        download.value.save_as(home / "down.xlsx")
+    assert list(al.roster_kits(home / "down.xlsx", al.load("piecemeal"))) == ["Topo", "Rio", "Golfarb", "Hireling"]

@@ -1,0 +1,253 @@
+"""Searches against brute force over every legal kit of small tables."""
+
+import itertools
+import random
+import threading
+
+import pandas as pd
+import pytest
+
+import armorlab as al
+from armorlab import body, progress
+from tests import generate
+from tests.benchmarks.plain_cp_sat import Plain
+
+GOALS = ["price", "weight", "av", "armor_type", "maneuver_untrained", "quickness_penalty", "bow_modifier"]
+
+
+def twelve(seed, **settings):
+    rng, book = random.Random(seed), al.load("piecemeal", **settings)
+    rows = {
+        f"item {i}": {
+            "material": rng.choice(list(book["materials"].index)),
+            "av": rng.choice([0, 5, 15, 30, 35, 45, 65]),
+            "weight": rng.randint(0, 40) * 0.35,
+            "price": rng.randint(0, 12) * 12.5,
+            "coverage": " ".join(rng.sample(["Sk", "Sh", "Ua", "El", "Ha", "Ch", "Bk", "Th"], 3)),
+            "slot": f"slot {rng.randrange(9)}",
+        }
+        for i in range(12)
+    }
+    bands = {3: {"bow_modifier": 0}} if seed % 2 else {1: {"bow_modifier": 0}}  # a house rule need not be monotonic
+    return book.amend(pieces=rows, missile_bands=bands, remove={"pieces": book["pieces"].index})
+
+
+def every_kit(rules, slots=None, **options):
+    sets = [
+        frozenset(filter(None, each))
+        for each in itertools.product(*([None, *s] for s in slots or rules.slots.values()))
+    ]
+    frame = rules.evaluate(pd.DataFrame({"pieces": ["; ".join(each) for each in sets], **options}))
+    return frame.assign(worn=sets, cost=frame.get("price", 0))
+
+
+def within(rules, kits, exactly=None, at_least=None, at_most=None, keep=(), exclude=(), owned=(), cover=()):
+    if owned:
+        prices = rules["pieces"].price
+        kits = kits.assign(cost=[prices[list(each - set(owned))].sum(skipna=False) for each in kits.worn])
+    needed = body.cells(" ".join(cover))
+    fits = [
+        each >= set(keep) and not each & set(exclude) and needed <= {c for piece in each for c in rules.covers[piece]}
+        for each in kits.worn
+    ]
+    kits = kits[fits].dropna(subset="cost")
+    for limits, test in ((exactly, "eq"), (at_least, "ge"), (at_most, "le")):
+        for stat, value in (limits or {}).items():
+            kits = kits[getattr(kits["cost" if stat == "price" else stat], test)(value)]
+    return kits
+
+
+def pareto(kits, level):
+    points = set(zip(kits[level], kits.cost, kits.weight, strict=True))
+    found = []
+    for point in sorted(points):
+        if not found or found[-1][0] != point[0] or point[2] < found[-1][2]:
+            found.append(point)
+    return found
+
+
+def as_worn(rules, found):
+    found = found.assign(cost=found.get("cost", found.get("price", 0)))
+    for _, row in found.iterrows():
+        assert [str(x) for x in rules.wear(row.pieces).stats()] == [str(x) for x in row[rules.stat_names]]
+    assert found.pieces.is_unique
+    return found
+
+
+def some_limits(rules, rng):
+    names = rng.sample(list(rules.positions), 4)
+    offered = [
+        ("at_most", {"price": rng.randint(100, 600), "weight": rng.randint(15, 50)}),
+        ("at_least", {"bow_modifier": rng.choice([0, -5, -15]), "av": rng.randint(0, 70)}),
+        ("exactly", {"base": rng.choice(["soft", "rigid", "mail", "plate"])}),
+        ("keep", names[:1]),
+        ("exclude", names[1:2]),
+        ("owned", names[2:]),
+        ("cover", rng.sample(["skull", "thorax", "hands", "thighs"], 2)),
+    ]
+    return dict(rng.sample(offered, rng.randint(0, 3)))
+
+
+@pytest.mark.parametrize("layering", ["slots", "free"])
+@pytest.mark.parametrize("base_choice", ["worst of base", "resulting type"])
+@pytest.mark.parametrize("seed", range(5))
+def test_top_five_and_frontier_equal_brute_force(seed, base_choice, layering):
+    rules, rng = twelve(seed, base_choice=base_choice, layering=layering), random.Random(seed)
+    kits = every_kit(rules)
+    for goal in GOALS:
+        limits, least = some_limits(rules, rng), rng.random() < 0.5
+        fitting, ask = within(rules, kits, **limits), {"minimize" if least else "maximize": goal}
+        if fitting.empty:
+            with pytest.raises(al.ArmorError, match="No kit fits"):
+                al.optimize(rules, **ask, **limits)
+            continue
+        keys = list(dict.fromkeys(["cost" if goal == "price" else goal, "cost", "weight"]))
+        expected = fitting.sort_values(keys, ascending=[least, True, True][: len(keys)])[keys].head(5)
+        assert (
+            as_worn(rules, al.optimize(rules, top=5, **ask, **limits))[keys].values.tolist() == expected.values.tolist()
+        )
+        found = as_worn(rules, al.frontier(rules, **limits))
+        assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(fitting, "armor_type")
+
+
+@pytest.mark.parametrize("base_choice", ["worst of base", "resulting type"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_worn_kit_is_searched_as_worn(seed, base_choice):
+    rules = twelve(seed, base_choice=base_choice)
+    best = rules["pieces"].av.idxmax()
+    kits = every_kit(rules)
+    worn = ["; ".join(f"{p} (wear 9)" if p == best else p for p in each) for each in kits.worn]
+    damaged = rules.evaluate(pd.DataFrame({"pieces": worn, "wear": 6})).assign(worn=kits.worn)
+    whole = damaged[
+        (damaged.av == kits.av - 6 - [9 * (best in each) for each in kits.worn]) & (damaged.price == kits.price)
+    ]
+    found = as_worn(rules, al.frontier(rules, owned=[f"{best} (wear 9)"], wear=6))
+    assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(
+        within(rules, whole, owned=[best]), "armor_type"
+    )
+
+
+@pytest.mark.parametrize(
+    ("armor_type", "bow", "expected"), [(13, -40, (280, 19.6)), (20, -40, (1643, 74.3)), (15, -5, (652, 39.45))]
+)
+def test_the_cheapest_kits(piecemeal, armor_type, bow, expected):
+    found = al.optimize(piecemeal, minimize="price", exactly={"armor_type": armor_type}, at_least={"bow_modifier": bow})
+    assert tuple(as_worn(piecemeal, found).loc[0, ["price", "weight"]]) == expected
+
+
+def test_the_whole_frontier_and_its_reuse(piecemeal):
+    rules, plain = piecemeal.amend(), Plain(piecemeal)
+    points = plain.frontier()
+    assert len(points) == 71
+    for price in (600, 10**6, 900):
+        found = as_worn(rules, al.frontier(rules, at_least={"armor_type": 5}, at_most={"price": price}))
+        assert list(zip(found.armor_type, found.price, found.weight, strict=True)) == [
+            p for p in points if p[1] <= price
+        ]
+
+
+def test_amounts_too_fine_for_one_objective():
+    rules, rng = twelve(0), random.Random(0)
+    rules = rules.amend(
+        pieces={p: {"price": rng.uniform(0, 9e5), "weight": rng.uniform(0, 9e5)} for p in rules.positions}
+    )
+    expected = every_kit(rules).sort_values(["armor_type", "price"], ascending=[False, True]).head(3)
+    assert list(al.optimize(rules, maximize="armor_type", top=3).price) == list(expected.price)
+
+
+def test_a_limit_of_exactly_the_weight(piecemeal):
+    found = al.optimize(piecemeal, maximize="av", keep=["leather gauntlets", "plate coudes"], at_most={"weight": 2.4})
+    assert list(found.pieces) == ["leather gauntlets; plate coudes"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "words"),
+    [
+        (
+            {"keep": ["mail hauberk", "leather cap"], "at_most": {"weight": 20, "price": 5000}},
+            "weight at most 20 and keeping mail hauberk together. The nearest weight that works is 33.8.",
+        ),
+        (
+            {"exactly": {"armor_type": 20}, "at_most": {"price": 900}},
+            "armor_type that works is 18. The nearest price that works is 1643.",
+        ),
+        ({"exactly": {"armor_type": 3}}, "is 1 or 5."),
+        ({"cover": ["face"], "exclude": ["plate 3/4 helm", "plate great helm"]}, "covering the face"),
+        ({"keep": "mail cowl", "exclude": "mail cowl"}, "both name 'mail cowl'"),
+        ({"keep": "mail cowl; leather cowl"}, "coif slot"),
+        ({"at_most": {"wieght": 3}}, "Did you mean 'weight'"),
+        ({"at_mots": {"weight": 3}}, "Did you mean 'at_most'"),
+        ({"at_most": {"weight": None}}, "weight is missing"),
+        ({"at_least": {"db": 3}}, "cannot use 'db'"),
+        ({"cover": ["skul"]}, "Did you mean 'skull'"),
+        ({"top": 0}, "from 1 to 200"),
+        ({"maximize": "av"}, "one of minimize and maximize"),
+    ],
+)
+def test_refusals(piecemeal, limits, words):
+    with pytest.raises(al.ArmorError) as error:
+        al.optimize(piecemeal, minimize="price", **limits)
+    assert words in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["adnd", "zones"])
+@pytest.mark.parametrize("limits", [{}, {"at_most": {"weight": 35}}, {"cover": ["neck"]}])
+def test_small_systems_with_prices(name, limits):
+    rules = al.load(name)
+    stat, fitting = rules.system.stat(rules.system.headline), within(rules, every_kit(rules), **limits)
+    found, keys = as_worn(rules, al.frontier(rules, **limits)), [stat.name, "cost", "weight"]
+    assert sorted(found[keys].itertuples(index=False, name=None)) == pareto(fitting, stat.name)
+    best = as_worn(rules, al.optimize(rules, minimize=stat.name, top=5, **limits))
+    assert best[keys].values.tolist() == fitting.sort_values(keys)[keys].head(5).values.tolist()
+
+
+def test_what_is_not_sold_is_never_bought(adnd):
+    ask = {"minimize": "armor_class", "at_most": {"weight": 15}}
+    assert "elfin" not in " ".join(al.optimize(adnd, top=200, **ask).pieces)
+    assert tuple(al.optimize(adnd, owned=["elfin chain"], **ask).loc[0, ["pieces", "cost"]]) == ("elfin chain", 0)
+
+
+def test_impact(impact):
+    kits = within(impact, every_kit(impact), at_least={"max_dexterity": 13})
+    found = as_worn(impact, al.optimize(impact, maximize="armor_class", at_least={"max_dexterity": 13}, top=9))
+    assert list(found.armor_class) == list(kits.armor_class.nlargest(9))
+
+
+@pytest.mark.parametrize("method", ["points", "coverage"])
+@pytest.mark.parametrize("visor", ["down", "raised"])
+def test_dicerank(method, visor):
+    rules = al.load("dicerank", method=method)
+    areas = ["skull", "face", "chest", "abdomen", "left upper arm", "left upper leg", "right upper leg", "neck"]
+    slots = [[f"leather {area}", f"plate {area}"] for area in areas]
+    kits, exclude = every_kit(rules, slots, visor=visor), set(rules.positions) - {p for slot in slots for p in slot}
+    for limits in ({"at_most": {"dice_rank": 3}}, {"cover": ["skull", "neck"], "at_least": {"points": 21}}):
+        found = as_worn(rules, al.optimize(rules, minimize="points", top=12, exclude=exclude, visor=visor, **limits))
+        assert list(found.points) == list(within(rules, kits, **limits).points.nsmallest(12))
+    assert al.optimize(rules, maximize="points").points[0] == 7 * 18
+
+
+def test_upgrades(piecemeal):
+    kit = piecemeal.wear("scale vest", "cloth cap", skill=20)
+    found = as_worn(piecemeal, al.upgrades(kit)).set_index("armor_type")
+    assert list(found.index) == [1, *range(5, 13), *range(14, 21)]
+    assert (found.cost[14], found["drop"][14], found["drop"][5]) == (440 - 280, "", "scale vest")
+    assert piecemeal.wear(found.pieces[14]) == kit.add(found.buy[14])
+
+
+def test_swaps_agree_with_doing_them(rules):
+    for kit in generate.kits(rules, 2, seed=4):
+        kit, stat = kit.add(), rules.system.headline
+        for _, row in al.swaps(kit).iterrows():
+            after = kit.remove(row.replaces).add(row.piece)
+            assert (row.pieces, row[f"{stat}_change"]) == (str(after), after.stats()[stat] - kit.stats()[stat])
+
+
+def test_a_search_stops_when_interrupted(piecemeal, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    before = threading.active_count()
+    monkeypatch.setattr(progress, "check", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        al.frontier(generate.bigger(piecemeal, 400, seed=0))
+    assert not [thread for thread in threading.enumerate()[before:] if "ThreadPool" in thread.name]
