@@ -75,9 +75,9 @@ def _tokens(texts: pd.Series[Any]) -> tuple[Array, Array, list[str]]:
     column = pa.array(texts.astype("str").fillna(""), pa.large_string())
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     first, *others = list(kit_text.SEPARATORS)
-    raw = column.buffers()[2].to_pybytes()
+    raw = pc.binary_join(pa.LargeListArray.from_arrays([0, len(column)], column), pa.scalar("", column.type))[0].as_py()
     for other in others:
-        column = pc.replace_substring(column, other, first) if other.encode() in raw else column
+        column = pc.replace_substring(column, other, first) if other in raw else column
     lists = pc.split_pattern(column, first)
     parts = lists.flatten().dictionary_encode()
     rows = np.repeat(np.arange(len(texts)), np.diff(lists.offsets.to_numpy()))

@@ -91,5 +91,9 @@ def break_even(bonus: Any = 0, damage: Any = None, most_soak: int = 10, rules: R
         least = above - (curve[above] - shares) / np.where(rise > 0, rise, 1)
         worth[i] = np.where(curve[above] >= shares, least, np.nan)
     attackers = found.iloc[np.arange(len(soaked)).repeat(len(soaks))].reset_index(drop=True)
-    results = {"soak": np.tile(soaks, len(soaked)), "armor_class": worth.ravel(), "stopped": soaked[:, soaks].ravel()}
+    results = {
+        "soak": np.tile(soaks, len(soaked)),
+        "armor_class": worth.ravel().round(9),
+        "stopped": soaked[:, soaks].ravel(),
+    }
     return attackers[["bonus", "damage"]].assign(**results, origin=attackers["origin"])

@@ -24,9 +24,13 @@ Terms = tuple[tuple[tuple[int, int], ...], int]
 
 def _terms(notation: object) -> Terms:
     """Signed (count, sides) pairs, and the constant."""
-    text = re.sub(r"\s*([-+d])\s*", r"\1", str(notation).strip().lower().replace("\u2212", "-")).replace("+-", "-")
+    text = re.sub(
+        r"\s*([-+d])\s*", r"\1", str(notation).strip().lower().replace("\u2212", "-").replace("\u2013", "-")
+    ).replace("+-", "-")
     if len(text) > 200 or not re.fullmatch(rf"[-+]?(?:{_TERM})(?:[-+](?:{_TERM}))*", text):
         raise ArmorError(f"Cannot read the dice {quote(notation)}. Write a count, 'd' and the sides, like '2d6+1'.")
+    if re.fullmatch(r"\d+-\d+", text):
+        raise ArmorError(f"{quote(notation)} looks like a range, which does not say the dice. Write 2-8 as '2d4'.")
     dice, constant = [], 0
     for sign, count, sides, number in re.findall(rf"([-+]?)(?:{_TERM})", text):
         if number:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import base64
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from armorlab import figure
+from armorlab import figure, kit_text
 from armorlab.fields import show
 from armorlab.kit import Kit
 from armorlab.names import listed
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 RULE = "1px solid rgba(128,128,128,0.35)"
 MOST_ROWS = 60
+MOST_DETAIL = 200
 _CELL = f"text-align:left;vertical-align:top;padding:2px 12px 2px 0;border-bottom:{RULE};max-width:none"
 
 
@@ -62,7 +65,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], most: int = MO
 
 def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
     """A DataFrame as a plain table."""
-    headings = [str(column).replace("_", " ").capitalize() for column in rows.columns]
+    words = (str(column).replace("_", " ").capitalize() for column in rows.columns)
+    headings = [re.sub(r"(?i)\b(av|ac|db|hp)\b", lambda found: found[0].upper(), each) for each in words]
     return table(headings, rows.astype(object).itertuples(index=False, name=None), most)
 
 
@@ -102,19 +106,20 @@ def picture(kit: Kit, width: int) -> str:
     return f'<div style="width:{width}px">{image}<div style="font-size:11px">{key}</div></div>'
 
 
-def card(kit: Kit, name: str = "", width: int = 170) -> str:
-    """A kit at a glance: the figure, the numbers, and which of them rest on inferred or house values."""
-    steps, system = kit.steps(), kit.rules.system
-    notes = [f"{step.step}: {step.value}." for step in steps if step.step in ("Destroyed", "Special")]
+def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), width: int = 150) -> str:
+    """A kit at a glance: the figure, the numbers, any `details`, and what rests on inferred or house values."""
+    steps, rules = kit.steps(), kit.rules
+    said = [*((rules.options[option].label, value) for option, value in kit.given.items()), *details]
+    said += [(step.step, step.value) for step in steps if step.step in ("Destroyed", "Special")]
     for origin, words in (("inferred", "Rests on inferred values"), ("house", "Rests on house rules")):
         if names := [step.step for step in steps if step.origin == origin]:
-            notes.append(f"{words}: {listed(names)}.")
-    title = f'<div style="font-size:15px;font-weight:bold">{escape(name or system.title)}</div>'
-    worn = f'<div style="margin:2px 0 6px">{escape(str(kit))}</div>'
-    drawn = f'<div style="float:left;margin:0 14px 4px 0">{picture(kit, width)}</div>'
-    words = title + worn + stats(kit, size=16) + "".join(map(note, notes))
-    style = f"overflow:hidden;border:{RULE};border-radius:6px;padding:10px;max-width:700px;break-inside:avoid"
-    return block(drawn + words, style)
+            said.append((words, listed(names)))
+    notes = "".join(note(f"{label}: {shorten(show(value), MOST_DETAIL)}") for label, value in said)
+    title = f'<div style="font-size:15px;font-weight:bold">{escape(name or rules.system.title)}</div>'
+    words = f'<div style="min-width:0">{title}{escape(kit_text.write(kit.worn, {}))}{notes}</div>'
+    top = f'<div style="display:flex;gap:12px"><div style="flex:none">{picture(kit, width)}</div>{words}</div>'
+    style = f"border:{RULE};border-radius:6px;padding:8px 10px;max-width:720px;break-inside:avoid"
+    return block(top + stats(kit, size=16), style)
 
 
 def ruleset(rules: Ruleset) -> str:
@@ -128,11 +133,8 @@ def ruleset(rules: Ruleset) -> str:
 
 
 def losses(done: Conversion) -> str:
-    """A conversion's losses, with locations that changed alike on one row."""
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for what, *change in done.differences:
-        alike.setdefault(tuple(change), []).append(what)
-    rows = [(listed(what), *change) for change, what in alike.items()]
+    """A conversion's losses, in short."""
+    rows = done.summary
     return table(["What", "Change", "Before", "After"], rows) if rows else note("Nothing was lost.")
 
 

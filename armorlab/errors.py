@@ -8,6 +8,10 @@ MOST_LISTED = 200
 class ArmorError(ValueError):
     """A refusal that says what was wrong, where, and what to try."""
 
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook, show the message alone: the library's frames are no help to the reader."""
+        return [f"ArmorError: {self}"]
+
 
 def refuse_all(problems: Sequence[str]) -> None:
     """Raise one error that lists every problem, if there are any."""

@@ -42,7 +42,7 @@ def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
     if "pieces" not in found:
         raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, frame.columns))}.")
     for i, heading in enumerate(frame.columns):
-        own = heading not in found.values() and heading not in rules.stat_names
+        own = heading not in (*found.values(), *rules.stat_names, *frame.attrs.get("own", ()))
         if own and (near := misspelt_option(rules, str(heading), frame.iloc[:, i], list(found))):
             raise ArmorError(f"No option {quote(heading)} in {rules.name}. Did you mean {near!r}? Rename the column.")
     return found

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from armorlab import sheets, tables
 from armorlab.errors import ArmorError, refuse_all
-from armorlab.fields import read_keywords, several
+from armorlab.fields import Field, is_blank, read_keywords, several
 from armorlab.names import Names, listed, quote
 from armorlab.sheets import Sheet
 from armorlab.tables import Table
 
 if TYPE_CHECKING:
     from armorlab.ruleset import Ruleset
+
+_DESCRIPTION = ("piece", "material", "coverage")
 
 
 def _editable(rules: Ruleset, name: str) -> Table:
@@ -30,18 +33,18 @@ def _frame(table: Table, rows: Mapping[Any, Any]) -> pd.DataFrame:
     """`{key: {column: value}}` as a DataFrame, in which None empties a cell."""
     if not all(isinstance(row, Mapping) for row in rows.values()):
         raise ArmorError(f"Give {table.name} as {{{table.key.name}: {{column: value}}}}, a DataFrame or a path.")
-    names = Names(field.name for field in table.fields)
+    names = Names([*(field.name for field in table.fields), *_DESCRIPTION * (table.name == "pieces"), "origin"])
     records = [
         {table.key.name: key} | {names.find(k, "column", table.name): "-" if v is None else v for k, v in row.items()}
         for key, row in rows.items()
     ]
-    return pd.DataFrame(records, dtype=object)
+    return pd.DataFrame(records, index=list(rows), dtype=object)
 
 
 def _workbook(rules: Ruleset, path: object, columns: Mapping[str, str | None]) -> dict[str, Sheet]:
     """The sheets of a workbook that are named for tables."""
     file, found = sheets.as_path(path), {}
-    if file.suffix.lower() != ".xlsx":
+    if not sheets.is_workbook(file):
         raise ArmorError(f"Say which table {file.name} changes, like rules.amend(pieces={str(path)!r}).")
     names = Names(rules.tables)
     for title, grid in sheets.workbook(file).items():
@@ -57,6 +60,17 @@ def _workbook(rules: Ruleset, path: object, columns: Mapping[str, str | None]) -
     return found
 
 
+def _described(pieces: Sheet, columns: Mapping[str, str | None]) -> dict[str, Sheet]:
+    """Rows for the construction table, from `material` and `coverage` columns beside the pieces."""
+    fields = [Field(name, "text") for name in _DESCRIPTION]
+    at = tables.positions(pieces, tables.header(fields, "piece", columns, {}), [])
+    if len(at) < len(fields):
+        return {}
+    rows = [(n, *("" if is_blank(row[at[name]]) else row[at[name]] for name in _DESCRIPTION)) for n, row in pieces.rows]
+    layers = [(n, [piece, f"{material}: {coverage}"]) for n, piece, material, coverage in rows if material or coverage]
+    return {"construction": Sheet(pieces.place, ["piece", "layers"], layers)} if layers else {}
+
+
 def amend(
     rules: Ruleset,
     path: object,
@@ -67,7 +81,7 @@ def amend(
     """A ruleset with changes; see `Ruleset.amend`."""
     if not isinstance(remove, Mapping) or not isinstance(columns, Mapping):
         raise ArmorError("Give remove as {table: keys}, and columns as {your heading: ours}.")
-    ours = Names(["remove", *(field.name for table in rules.system.tables for field in table.fields)])
+    ours = Names(["remove", *_DESCRIPTION, *(field.name for table in rules.system.tables for field in table.fields)])
     for name in filter(None, columns.values()):
         ours.find(name, "column", rules.name)
     given = {} if path is None else _workbook(rules, path, columns)
@@ -82,6 +96,9 @@ def amend(
             table = _editable(rules, name)
             source = _frame(table, value) if isinstance(value, Mapping) else value
             given[name] = sheets.read(source, tables.table_header(table, columns), name)
+            given[name] = given[name] if source is value else replace(given[name], place=f"The changes to {name}")
+    if "pieces" in given and "construction" in rules.tables and "construction" not in given:
+        given |= _described(given["pieces"], columns)
     gone = {}
     for typed, keys in remove.items():
         table = _editable(rules, Names(rules.tables).find(typed, "table", rules.name))

@@ -58,6 +58,11 @@ class Kit:
         """Every option and its value."""
         return MappingProxyType({name: field.default for name, field in self._rules.options.items()} | self._given)
 
+    @property
+    def wearer(self) -> dict[str, Any]:
+        """The options given that describe the wearer, and so outlast a change of armor."""
+        return {name: value for name, value in self._given.items() if not self._rules.options[name].is_armor}
+
     def __str__(self) -> str:
         return kit_text.write(self._worn, self._given)
 

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from armorlab.errors import ArmorError
 from armorlab.fields import Field, read_keywords, show
 from armorlab.names import Names, quote, squash
+from armorlab.tables import BARE, NOTHING
 
 if TYPE_CHECKING:
     from armorlab.ruleset import Ruleset
 
 SEPARATORS = ";,\n"
-NOTHING = "nothing"
 MOST_CHARACTERS = 20_000
+MOST_PROBLEMS = 10
 _SPLIT = re.compile(f"[{SEPARATORS}]")
+_PART = re.compile(rf"[^{SEPARATORS}\s]([^{SEPARATORS}]*[^{SEPARATORS}\s])?")
 _STATE = re.compile(r"\(\s*(wear|lost)\s*[=:]?([^()]*)\)", re.IGNORECASE)
 _MAGIC = re.compile(r"^([-+] ?[\d.]+)|\(?([-+] ?[\d.]+)\)?$")
 
@@ -54,7 +57,17 @@ def read(rules: Ruleset, text: object, named: bool = True) -> Item:
         raise ArmorError(f"Name each piece as text, like {next(iter(rules.positions))!r}, not {quote(text)}.")
     if len(text) > MOST_CHARACTERS:
         raise ArmorError(f"Kit text is limited to {MOST_CHARACTERS:,} characters; this has {len(text):,}.")
-    return _joined([item(rules, part, named) for part in _SPLIT.split(text)])
+    items, problems = [], []
+    for part in _SPLIT.split(text):
+        try:
+            items.append(rules.read_part(part, named))
+        except ArmorError as error:
+            problems.append(str(error))
+            if len(problems) == MOST_PROBLEMS:
+                break
+    if problems:
+        raise ArmorError(" ".join(problems))
+    return _joined(items)
 
 
 def read_all(rules: Ruleset, texts: Iterable[object]) -> Item:
@@ -72,7 +85,7 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
     text = " ".join(text.split())
     if text in rules.positions:
         return Item((Worn(text),))
-    if squash(text) in ("", NOTHING):
+    if squash(text) in BARE:
         return Item()
     state = {}
     for name, value in _STATE.findall(text):
@@ -92,7 +105,9 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
     option, equals, value = text.partition("=")
     if equals and option:
         return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.name).items()))
-    hint = Names([*rules.positions, *kits]).hint(name)
+    hint = Names([*rules.positions, *kits], rules.aliases).hint(name)
+    if re.search(r"&|\b(and|with)\b", name):
+        hint = "Put a semicolon or a comma between pieces."
     raise ArmorError(f"No piece {quote(name)} in {rules.name}. {hint}")
 
 
@@ -112,13 +127,15 @@ def options_of(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return options
 
 
-def respell(rules: Ruleset, text: str) -> str:
-    """The same text in its own order and punctuation, with each name spelt as the tables spell it."""
+def spelling(rules: Ruleset, part: str) -> str:
+    """One part of kit text as the tables spell it."""
+    if (kit := rules.kit_names.get(part)) and not rules.piece_names.get(part):
+        return kit
+    worn, options = item(rules, part)
+    return f"{options[0][0]}={show(options[0][1])}" if options else write(worn, {})
 
-    def proper(match: re.Match[str]) -> str:
-        worn, options = item(rules, match[0])
-        if rules.kit_names.get(match[0]) and not rules.piece_names.get(match[0]):
-            return str(rules.kit_names.get(match[0]))
-        return f"{options[0][0]}={show(options[0][1])}" if options else write(worn, {})
 
-    return re.sub(rf"[^{SEPARATORS}\s]([^{SEPARATORS}]*[^{SEPARATORS}\s])?", proper, text.strip())
+def respeller(rules: Ruleset) -> Callable[[str], str]:
+    """A function that gives kit text in its own order and punctuation, with each name properly spelt."""
+    proper = cache(partial(spelling, rules))
+    return lambda text: _PART.sub(lambda match: proper(match[0]), text.strip()) or NOTHING

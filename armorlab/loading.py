@@ -41,7 +41,7 @@ def load(system: str | os.PathLike[str], **settings: Any) -> Ruleset:
     """
     if not isinstance(system, os.PathLike) and "." not in str(system):
         rules = _named(system)
-    elif (file := sheets.as_path(system)).suffix.lower() == ".xlsx":
+    elif sheets.is_workbook(file := sheets.as_path(system)):
         rules = workbooks.load(file, _named)
     else:
         raise ArmorError(f"al.load opens a system's name or an .xlsx workbook. For {file.name}, use rules.amend.")

@@ -56,11 +56,12 @@ class Names(Generic[T]):
 
     def hint(self, typed: object) -> str:
         """A sentence that says what to type instead."""
-        key = squash(typed)
-        near = self.nearest(typed, 0.8)
-        holding = [name for squashed, name in self._names.items() if len(key) > 2 and key in squashed]
-        if near is None and not holding:
-            near = self.nearest(typed)
+        words = [squash(word) for word in str(typed).split()[:9]]
+        words = [dict(self._aliases).get(word, word) for word in words]
+        holding = [
+            name for key, name in self._names.items() if len("".join(words)) > 2 and all(w in key for w in words)
+        ]
+        near = self.nearest(typed, 0.9 if holding else 0.6)
         if near is not None or holding:
             return f"Did you mean {listed(map(quote, holding[:6] if near is None else [near]), 'or')}?"
         names = [quote(name) for name in self._names.values()]

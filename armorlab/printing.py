@@ -8,15 +8,17 @@ import pandas as pd
 
 from armorlab import display, saving, sheets
 from armorlab.errors import ArmorError
+from armorlab.fields import is_blank
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names, quote
-from armorlab.rosters import roster_kits
+from armorlab.rosters import read_roster, roster_kits
 from armorlab.ruleset import Ruleset
 
 MOST_CARDS = 2000
 MOST_ROWS = 500
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Armor cards</title>
-<style>body{{font-family:sans-serif;margin:0 auto;max-width:900px;print-color-adjust:exact}}</style>{}</html>"""
+<style>
+body{{font-family:sans-serif;margin:0 auto;max-width:900px;zoom:0.85;print-color-adjust:exact}}</style>{}</html>"""
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,13 +26,15 @@ class Cards:
     """A card for each wearer. Shows in a notebook; `save` writes a page to print from any browser."""
 
     kits: tuple[tuple[str, Kit], ...]
+    details: tuple[tuple[tuple[str, Any], ...], ...]
 
     def __repr__(self) -> str:
         return f"<armor cards for {', '.join(name for name, _ in self.kits)}>"
 
     def _repr_html_(self) -> str:
-        style = "display:inline-block;vertical-align:top;width:49%;margin:0 1% 8px 0"
-        return "".join(f'<div style="{style}">{display.card(kit, name, 110)}</div>' for name, kit in self.kits)
+        pairs = zip(self.kits, self.details, strict=True)
+        drawn = "".join(display.card(kit, name, details, 110) for (name, kit), details in pairs)
+        return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:8px">{drawn}</div>'
 
     @property
     def page(self) -> str:
@@ -46,12 +50,20 @@ class Cards:
 
 
 def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
-    """Printable cards for a roster (a DataFrame or a path) under `rules`, or for a mapping from name to kit."""
+    """Printable cards for a roster (a DataFrame or a path) under `rules`, or for a mapping from name to kit.
+
+    A roster's own columns show on the cards.
+    """
+    own: list[dict[Any, Any]] = []
     if isinstance(roster, pd.DataFrame | str | os.PathLike):
         if rules is None:
             raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
-        roster = roster_kits(roster, rules)
-    return Cards(tuple(zip(*labelled(roster, MOST_CARDS), strict=True)))
+        frame = read_roster(roster, rules)
+        own = frame.drop(columns=["name", "pieces", *rules.options], errors="ignore").to_dict("records")
+        roster = roster_kits(frame, rules)
+    kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
+    details = (tuple(pair for pair in row.items() if not is_blank(pair[1])) for row in own or [{}] * len(kits))
+    return Cards(kits, tuple(details))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

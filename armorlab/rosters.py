@@ -23,11 +23,12 @@ from armorlab.sheets import Header, Sheet
 SHEET = "roster"
 _NAME, _PIECES = Field("name", "text"), Field("pieces", "text")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]\d+)?)?|-?\de[-+]\d\d+")
+_SHORT = {score[:3]: score for score in ("strength", "constitution", "dexterity", "intelligence", "wisdom", "charisma")}
 Columns = Mapping[str, str | None]
 
 
 def _header(options: Sequence[Field] = (), columns: Columns | None = None) -> Header:
-    return tables.header([_NAME, _PIECES, *options], "name", columns or {}, {})
+    return tables.header([_NAME, _PIECES, *options], "name", columns or {}, _SHORT)
 
 
 def _own(cells: list[Any]) -> Any:
@@ -69,10 +70,12 @@ def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, 
                 f"with columns={{{heading!r}: None}}."
             )
 
+    respell = kit_text.respeller(rules)
+
     @cache
     def worn(text: str) -> tuple[str, Kit]:
         kit = rules.wear(text)
-        return kit_text.respell(rules, text) or kit_text.NOTHING, kit
+        return respell(text), kit
 
     @cache
     def using(text: str, options: tuple[tuple[str, Any], ...]) -> Kit:
@@ -108,6 +111,7 @@ def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, 
 
 
 def _read(source: sheets.Source, rules: Ruleset, columns: Columns) -> tuple[Sheet, dict[str, int], list[Any]]:
+    columns = {**_mine(source), **columns}
     sheet = sheets.read(source, _header(list(as_rules(rules).options.values()), columns), SHEET)
     return sheet, *_members(sheet, rules, columns)
 
@@ -129,7 +133,9 @@ def read_roster(path: sheets.Source, rules: Ruleset, columns: Columns | None = N
             found[name] = rules.options[name].array(kit.given.get(name, default) for *_, kit in members)
         elif heading or not all(map(is_blank, cells)):
             found[heading or f"column {i + 1}"] = _own(cells)
-    return pd.DataFrame(found)
+    roster = pd.DataFrame(found)
+    roster.attrs["own"] = [heading for heading, ours in (columns or {}).items() if ours is None] or list(_mine(path))
+    return roster
 
 
 def roster_kits(roster: sheets.Source, rules: Ruleset) -> dict[str, Kit]:
@@ -146,15 +152,34 @@ def roster_kits(roster: sheets.Source, rules: Ruleset) -> dict[str, Kit]:
     return found
 
 
-def with_kits(roster: pd.DataFrame | None, kits: Any) -> pd.DataFrame:
-    """A roster whose rows wear these kits, in order. Options go in their columns where it has them."""
-    labels, found = labelled(kits, sheets.MOST_ROWS)
-    frame = pd.DataFrame({"name": labels}) if roster is None else roster.copy()
-    options = [name for name in found[0].rules.options if name in frame]
-    frame["pieces"] = [kit_text.write(k.worn, {n: v for n, v in k.given.items() if n not in options}) for k in found]
-    for name in options:
-        frame[name] = found[0].rules.options[name].array(kit.options[name] for kit in found)
-    return frame
+def as_roster(given: Any) -> pd.DataFrame:
+    """A roster as it is, or one made from a mapping from name to kit."""
+    if isinstance(given, pd.DataFrame):
+        return given
+    names, kits = labelled(given, sheets.MOST_ROWS)
+    return pd.DataFrame({"name": names, "pieces": map(str, kits)})
+
+
+def with_kit(roster: pd.DataFrame, row: int, kit: Kit) -> pd.DataFrame:
+    """A roster in which one row wears another kit. Options go in their columns where it has them."""
+    cells = {name: value for name, value in kit.options.items() if name in roster}
+    text = kit_text.write(kit.worn, {name: value for name, value in kit.given.items() if name not in cells})
+    changed = roster.copy()
+    for name, value in (cells | {"pieces": text}).items():
+        changed.loc[row, name] = value
+    return changed
+
+
+def with_member(roster: pd.DataFrame, name: str, rules: Ruleset) -> pd.DataFrame:
+    """A roster with one more row, wearing nothing."""
+    return read_roster(
+        pd.concat([roster.astype(object), pd.DataFrame({"name": [name]})], ignore_index=True), rules, _mine(roster)
+    )
+
+
+def _mine(source: sheets.Source) -> Columns:
+    """The columns that were kept as the user's own, though they look like options, when a roster was first read."""
+    return dict.fromkeys(source.attrs.get("own", ())) if isinstance(source, pd.DataFrame) else {}
 
 
 def as_bytes(frame: pd.DataFrame, file: Path, keep: bool = True) -> bytes:
@@ -170,7 +195,7 @@ def as_bytes(frame: pd.DataFrame, file: Path, keep: bool = True) -> bytes:
 
 def write_roster(roster: pd.DataFrame | Mapping[str, Kit], path: str | os.PathLike[str]) -> None:
     """Save a roster, or a mapping from name to kit, as .csv or .xlsx. A failed save leaves the old file whole."""
-    frame = roster if isinstance(roster, pd.DataFrame) else with_kits(None, roster)
+    frame = as_roster(roster)
     headings = [_header().name(str(heading)) for heading in [*frame.columns, *frame.index.names]]
     if not {"name", "pieces"} <= set(headings) or frame.empty:
         raise ArmorError("A roster needs a 'name' column, a 'pieces' column of kit text, and at least one row.")

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, partial, wraps
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -203,12 +203,13 @@ class Ruleset:
 
     def bound(self, fields: Iterable[Field]) -> Mapping[str, Field]:
         """Fields by name, with their choices and aliases taken from these tables."""
-        aliases = tuple(self._aliases.items())
+        aliases = tuple(self.aliases.items())
         return MappingProxyType({f.name: replace(tables.bind(f, self._rows), aliases=aliases) for f in fields})
 
     @cached_property
-    def _aliases(self) -> dict[str, str]:
-        return {alias: row["means"] or "" for alias, row in self._rows.get("aliases", {}).items()}
+    def aliases(self) -> Mapping[str, str]:
+        """Other words for parts of names."""
+        return MappingProxyType(tables.aliases(self._rows))
 
     @cached_property
     def options(self) -> Mapping[str, Field]:
@@ -228,12 +229,17 @@ class Ruleset:
     @cached_property
     def piece_names(self) -> Names[str]:
         """The pieces, for looking up as typed."""
-        return Names(self.positions, self._aliases)
+        return Names(self.positions, self.aliases)
+
+    @cached_property
+    def read_part(self) -> Callable[[str, bool], kit_text.Item]:
+        """Reads one part of kit text, and remembers the commonest."""
+        return lru_cache(maxsize=4096)(partial(kit_text.item, self))
 
     @cached_property
     def kit_names(self) -> Names[str]:
         """The named kits, for looking up as typed."""
-        return Names(self._rows["kits"], self._aliases)
+        return Names(self._rows["kits"], self.aliases)
 
     @cached_property
     def slots(self) -> Mapping[str, tuple[str, ...]]:

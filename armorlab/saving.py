@@ -16,7 +16,7 @@ import pandas as pd
 from armorlab.errors import ArmorError
 from armorlab.fields import is_blank
 from armorlab.names import quote
-from armorlab.sheets import FORMULA, as_path
+from armorlab.sheets import FORMULA, as_path, workbook
 
 MOST_CELL = 32_767
 Lines = Iterable[Sequence[Any]]
@@ -70,6 +70,8 @@ def xlsx_bytes(sheets: Mapping[str, Lines], over: Path | None = None) -> bytes:
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
+    if over:
+        workbook(over)  # refuses what is too large or is no workbook
     book = openpyxl.load_workbook(over) if over else openpyxl.Workbook()
     old = {title.strip().lower(): book[title] for title in book.sheetnames}
     for title, rows in sheets.items():
@@ -119,8 +121,11 @@ def table_bytes(frame: pd.DataFrame, path: Path, title: Callable[[Path], str], k
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Save any DataFrame as .csv or .xlsx, in such a way that no text in it can run as a formula."""
+    """Save any DataFrame as .csv or .xlsx, in such a way that no text in it can run as a formula.
+
+    In a workbook it is the sheet `table`, and other sheets stay.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise ArmorError(f"write_table takes a DataFrame, not {quote(frame)}.")
     file = as_path(path)
-    replace_file(file, table_bytes(frame, file, lambda _: "table", keep=False))
+    replace_file(file, table_bytes(frame, file, lambda _: "table"))

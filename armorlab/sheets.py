@@ -68,6 +68,13 @@ def as_path(source: object) -> Path:
     return Path(source).expanduser()
 
 
+def is_workbook(path: Path) -> bool:
+    """Whether a path names an XLSX workbook. Other spreadsheet formats are refused."""
+    if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".numbers"):
+        raise ArmorError(f"Cannot read {path.suffix} files. Save {path.name} as .xlsx or .csv.")
+    return path.suffix.lower() == ".xlsx"
+
+
 def _contents(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
@@ -161,7 +168,7 @@ def from_grid(grid: Grid, header: Header, place: str) -> Sheet:
         found = f"It begins {quote(', '.join(str(cell) for cell in first))}." if first else "It is empty."
         raise ArmorError(
             f"{place} has no column {quote(header.key)}. {found} "
-            f"Add that heading, or map yours with columns={{'your heading': {header.key!r}}}."
+            f"Rename your heading to that, or in Python pass columns={{'your heading': {header.key!r}}}."
         )
     headings = ["" if is_blank(cell) else str(cell).strip() for cell in grid[top]]
     width = max(map(len, grid[top:]))
@@ -174,9 +181,7 @@ def read(source: Source, header: Header, name: str) -> Sheet:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, header, f"The {name} DataFrame")
     path = as_path(source)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise ArmorError(f"Cannot read {path.suffix} files. Save {path.name} as .xlsx or .csv.")
-    if path.suffix.lower() != ".xlsx":
+    if not is_workbook(path):
         return from_grid(_text_grid(path, header), header, path.name)
     grids = workbook(path)
     title = sheet_for(grids, header, name, path.name)

@@ -66,6 +66,7 @@ class Stat(NamedTuple):
     penalty: bool = False
     where: str = ""
     on_card: bool = True
+    searchable: bool = True
 
     @property
     def title(self) -> str:

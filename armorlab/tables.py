@@ -13,6 +13,8 @@ from armorlab.sheets import Header, Sheet
 
 MOST_ROWS = 5000
 ORIGINS = ("source", "supplied", "inferred", "house")
+NOTHING = "nothing"
+BARE = ("", NOTHING, "none", "noarmor", "unarmored")
 Row = dict[str, Any]
 Rows = dict[Any, Row]
 _REMOVE = Field("remove", "flag")
@@ -46,7 +48,7 @@ class Table:
 def piece_name(name: str) -> str:
     """Refuse a name that kit text could not hold."""
     reserved = re.search(r"[;,]|\+\s*\d+$|^\+\s*\d|\((wear|lost)\b|/\s*2$|^\w[\w ]*=", name, re.IGNORECASE)
-    if reserved or len(name) > 100 or squash(name) in ("", "nothing"):
+    if reserved or len(name) > 100 or squash(name) in BARE:
         raise ArmorError(
             f"{quote(name)} would not read back from kit text. Keep to 100 characters, with no comma or semicolon, "
             "and nothing that looks like a bonus (+1), wear or an option (name=value)."
@@ -79,6 +81,11 @@ def constants(*positive: str) -> Table:
 def weakest(origins: Iterable[str]) -> str:
     """The origin of a result that rests on all of these."""
     return max(origins, key=ORIGINS.index, default=ORIGINS[0])
+
+
+def aliases(tables: Mapping[str, Rows]) -> dict[str, str]:
+    """The aliases table, if there is one, as a mapping."""
+    return {alias: row["means"] or "" for alias, row in tables.get("aliases", {}).items()}
 
 
 def bind(field: Field, tables: Mapping[str, Rows]) -> Field:
@@ -134,7 +141,9 @@ def positions(sheet: Sheet, heads: Header, problems: list[str]) -> dict[str, int
 
 def misspelt(heading: str, absent: Iterable[str]) -> str | None:
     """The absent column that a heading was probably meant to be."""
-    return Names(absent).nearest(re.sub(r"[(\[].*", "", heading), cutoff=0.8)
+    word, names = squash(re.sub(r"[(\[].*", "", heading)).replace("cost", "price"), list(absent)
+    begun = (name for name in names if len(word) > 2 and squash(name).startswith(word))
+    return Names(names).nearest(word, cutoff=0.8) or next(begun, None)
 
 
 def _columns(sheet: Sheet, table: Table, columns: Mapping[str, str | None], problems: list[str]) -> dict[str, int]:
@@ -166,12 +175,13 @@ def merge(
         raise ArmorError(f"{sheet.place} has {len(sheet.rows):,} rows; a rules table holds at most {MOST_ROWS:,}.")
     if not sheet.rows and not whole:
         problems.append(f"{sheet.place} has headings but no rows. Add the rows to change.")
-    found = _columns(sheet, table, columns, problems)
+    found = positions(sheet, table_header(table, {}), problems) if whole else _columns(sheet, table, columns, problems)
     fields = {field.name: bind(field, tables) for field in (*table.fields, _REMOVE)}
     if whole and (absent := [field.name for field in table.fields if field.name not in found]):
         problems.append(f"{sheet.place} has lost its column {listed(map(quote, absent))}. Put it back.")
         return old
     names = Names(tables[table.follows] if table.follows else old)
+    aliased = Names(old, aliases(tables)) if table.name == "pieces" and not whole else names
     rows, seen = {} if whole else dict(old), dict[str, Any]()
     for number, cells in sheet.rows:
         given, count = {}, len(problems)
@@ -184,11 +194,13 @@ def merge(
         if table.key.name not in given:
             continue
         typed = given.pop(table.key.name)
-        known = names.get(typed)
+        lacking = [f.name for f in table.fields[1:] if not f.optional and f.name not in given]
+        known = aliased.get(typed) if lacking else names.get(typed)
+        if known is None and whole and table.follows and Names(old).get(typed):
+            continue  # the row of a piece that was deleted
         key = typed if known is None else known
         here = f"{sheet.at(number, sheet.headings[found[table.key.name]])}:"
         unknown = f"{here} no {table.key.name} {quote(typed)} in {table.follows or table.name}. "
-        lacking = [f.name for f in table.fields[1:] if not f.optional and f.name not in given]
         if squash(key) in seen:
             problems.append(f"{here} {quote(typed)} is also on row {seen[squash(key)]}. Keep one.")
         elif known is None and (table.closed or table.follows or given.get("remove")):
@@ -232,6 +244,12 @@ def faults(table: Table, tables: Mapping[str, Rows], book: Rows) -> Iterable[str
                     f"In {table.name}, {quote(key)} uses {quote(row[field.name])}, which is no longer in "
                     f"{field.refers}. Change or remove that row too."
                 )
+    slots = Names(row["slot"] for row in book.values() if "slot" in row)
+    for key, row in rows.items() if table.name == "pieces" and not table.derive else ():
+        near = slots.nearest(row["slot"], 0.85) if row["origin"] == "house" else None
+        if near not in (None, row["slot"]) and not re.search(r"\d", row["slot"]):
+            slot = quote(row["slot"])
+            yield f"In pieces, {quote(key)} has the new slot {slot}. Did you mean {near!r}? If not, number it."
     last: dict[Any, Any] = {}
     for key in sorted(key for key, row in rows.items() if table.bound and row[table.bound] is not None):
         group = rows[key].get(table.within)

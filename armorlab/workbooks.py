@@ -36,8 +36,10 @@ def save(rules: Ruleset, path: object) -> None:
     file = sheets.as_path(path)
     if file.suffix.lower() != ".xlsx":
         raise ArmorError(f"Rules are saved as a workbook. End the name with .xlsx, not {quote(file.name)}.")
-    if file.exists():
-        sheets.workbook(file)  # refuses a file that is too large or not a workbook, before it is replaced
+    grids = sheets.workbook(file) if file.exists() else {}
+    for row in grids.get(Names(grids).get("settings") or "", []):
+        if [squash(cell) for cell in row[:1]] == ["system"] and [squash(cell) for cell in row[1:2]] != [rules.name]:
+            raise ArmorError(f"{file.name} holds another system's rules. Save {rules.name} under another name.")
     saving.replace_file(file, as_bytes(rules, file if file.exists() else None))
 
 

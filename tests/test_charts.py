@@ -53,7 +53,7 @@ def test_every_chart_is_valid_and_shows_with_no_network(name):
     assert alt.renderers.active == "default" and rows(chart)
 
 
-@pytest.mark.parametrize("name", set(al.charts.__all__) - {"offline"})
+@pytest.mark.parametrize("name", sorted(set(al.charts.__all__) - {"offline"}))
 def test_a_chart_refuses_the_wrong_thing(name):
     with pytest.raises(al.ArmorError):
         getattr(al.charts, name)(*["mail hauberk"] * len(ARGUMENTS[name]()))

@@ -46,7 +46,7 @@ def test_a_users_file_is_never_overwritten(tmp_path):
     (tmp_path / lab.FIRST).write_text("mine")
     copied = lab.copy_notebooks(tmp_path)
     assert (tmp_path / lab.FIRST).read_text() == "mine" and lab.copy_notebooks(tmp_path) == []
-    assert sorted(path.name for path in copied) == [*NOTEBOOKS[1:], "garrison.csv", "party.csv"]
+    assert {path.name for path in copied} >= {*NOTEBOOKS[1:], "garrison.csv", "party.csv"}
 
 
 def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path):

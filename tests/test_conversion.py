@@ -27,6 +27,16 @@ def gap(first, second):
     return likeness.distance(likeness.build(first.layers), likeness.build(second.layers))
 
 
+def fair(kit, kits):
+    """The kits that armor the thorax as fully as any does, if the source armors all of it."""
+
+    def armored(each):
+        return len({c for layer in each.layers if layer.like != "cloth" for c in layer.cells & body.cells("Tx")})
+
+    most = max(map(armored, kits)) if armored(kit) == 2 else 0
+    return [other for other in kits if armored(other) >= most]
+
+
 def every_kit(rules, *also):
     slots = [[None, *slot] for slot in rules.slots.values() if rules.covers[slot[0]]]
     return [rules.wear(*filter(None, each), *also) for each in itertools.product(*slots) if "elfin chain" not in each]
@@ -115,7 +125,7 @@ def test_construction_is_the_nearest_of_all_legal_kits(dicerank, piecemeal, impa
         kits = every_kit(to)
         for _ in range(3):
             kit = dicerank.wear(*(piece for piece in generate.pieces(dicerank, rng, 0.8) if "skull" not in piece))
-            assert gap(kit, al.convert(kit, to).kit) == pytest.approx(min(gap(kit, other) for other in kits))
+            assert gap(kit, al.convert(kit, to).kit) == pytest.approx(min(gap(kit, other) for other in fair(kit, kits)))
 
 
 @pytest.mark.parametrize("attacker", [{}, {"bonus": 7, "damage": "2d6", "attacks": 2}])
@@ -135,7 +145,7 @@ def test_protection_is_the_nearest_share_then_the_nearest_build(zones, target, a
         found = al.convert(kit, to, by="protection", **attacker).kit
         assert found in tied
         helmeted = [other for other in tied if any(layer.cells & body.cells("Sk") for layer in other.layers)]
-        assert gap(kit, found) <= min(gap(kit, other) for other in helmeted or tied) + 1e-9
+        assert gap(kit, found) <= min(gap(kit, other) for other in fair(kit, helmeted or tied)) + 1e-9
 
 
 def test_protection_refuses_piecemeal(adnd, piecemeal):
@@ -168,6 +178,7 @@ def test_an_adnd_plus_one_is_a_piecemeal_plus_five(adnd, piecemeal):
     [
         ("adnd", "chain mail; small shield +1; dexterity=16", "piecemeal", {"shield", "shield's magic", "dexterity"}),
         ("adnd", "chain mail +1; bareheaded=yes; buckler", "zones", {"magic", "bareheaded", "shield"}),
+        ("dicerank", "full plate; strength=good", "zones", {"strength"}),
         ("adnd", "monster_ac=3", "impact", {"monster_ac"}),
         ("zones", "plate; dexterity=20; level=3", "adnd", {"dexterity", "level"}),
         ("piecemeal", "mail hauberk +7 (wear 2); mail cowl; wear=3; skill=5", "adnd", {"magic", "wear", "skill"}),
@@ -191,6 +202,23 @@ def test_house_pieces_convert_from_material_and_coverage(piecemeal, dicerank, zo
     assert into(bare_legs, "plate", dicerank).kit == dicerank.wear("cuirass")
 
 
+def test_a_new_suit_needs_a_description(impact, dicerank):
+    row = {"slot": "suit", "armor_class": 3, "impact_only": "no"}
+    with pytest.raises(al.ArmorError, match="what 'shell' is made of"):
+        into(impact.amend(pieces={"shell": row}), "shell", dicerank)
+    mine = impact.amend(pieces={"shell": row | {"material": "plate", "coverage": "Sh Tx Ab Hp"}})
+    assert into(mine, "shell", dicerank).kit == dicerank.wear("cuirass")
+
+
+def test_a_cuirass_stays_armor(piecemeal, adnd, zones):
+    assert into(piecemeal, "cuirassier", adnd).kit.stats().armor_class < 10
+    assert into(piecemeal, "cuirassier", zones).kit.stats().ac_chest > 10
+
+
+def test_by_protection_a_bare_head_gives_way_to_a_nearer_share(impact, adnd):
+    assert into(impact, "heavy scaled", adnd, by="protection").kit == adnd.wear("field plate", "great helm")
+
+
 def test_it_displays_as_two_figures(adnd, zones):
     assert into(adnd, "chain mail", zones)._repr_html_().count("<img") == 2
 
@@ -208,6 +236,9 @@ def test_tables_round_trips_and_disagreements(adnd, zones, piecemeal, tmp_path):
 def test_a_roster_converts_with_its_own_columns(adnd, zones):
     roster = pd.DataFrame({"name": ["Guard"] * 2, "pieces": ["chain mail", ""], "dexterity": [16, 10], "level": [4, 2]})
     found = al.convert_roster(roster, adnd, zones)
+    piecemeal = al.load("piecemeal")
+    shielded = al.convert_roster(roster.assign(pieces="plate mail, buckler"), adnd, piecemeal)
+    assert "losses: shield: no counterpart (buckler)" in al.cards(shielded, piecemeal).page
     assert found[["name", "pieces", "adnd level"]].values.tolist() == [
         ["Guard", "chainmail; dexterity=16", 4],
         ["Guard", "nothing", 2],

@@ -181,6 +181,17 @@ def test_bad_rosters(piecemeal, file):
     assert al.read_roster(file("name,pieces,skills\nA,,riding"), piecemeal).skills[0] == "riding"
 
 
+def test_a_garrison_in_everyday_words(adnd, file):
+    roster = file("Name,Pieces,Dex,Post\nA,Splint,16,gate\nB,Leather Armour,,\nC,elven chain,,\nD,None,,")
+    assert list(map(str, al.roster_kits(roster, adnd).values())) == [
+        "splint mail; dexterity=16",
+        "leather",
+        "elfin chain",
+        "nothing",
+    ]
+    assert "Post: gate" in al.cards(roster, adnd).page
+
+
 def test_repeated_names(adnd):
     roster = pd.DataFrame({"name": ["Guard", "Guard", "Guard (2)"], "pieces": ["leather", "padded", "buckler"]})
     assert {name: str(kit) for name, kit in al.roster_kits(roster, adnd).items()} == {

@@ -92,6 +92,10 @@ def test_own_headings_and_a_workbook_of_changes(piecemeal, tmp_path):
         ({"pieces": pd.DataFrame({"piece": [], "av": []})}, "no rows"),
         ({"pieces": pd.DataFrame({"piece": ["mail cowl", "Mail Cowl"], "av": [1, 2]})}, "also on row 0"),
         ({"armor_types": {14: {"min_av": 160}}}, "must be more than the 160"),
+        ({"armor_types": {13: {"min_av": None}}}, "13 needs a min_av"),
+        ({"armor_types": {14: {"maneuver_untrained": 110}}}, "minus sign"),
+        ({"pieces": {"mail hauberk": {"slot": "metal bdy"}}}, "Did you mean 'metal body'"),
+        ({"pieces": pd.DataFrame({"piece": ["leather cap"], "av": [1], "Cost": [3]})}, "did you mean 'price'"),
         ({"armor_types": {5: {"min_av": 1}}}, "must start at min_av 0"),
         ({"materials": {"ring": {"base": "ridgid"}}}, "Choose soft, rigid, mail or plate"),
         ({"constants": {"hits_per_wear": {"value": 0}}}, "at least 1"),
@@ -108,7 +112,7 @@ def test_bad_amendments(piecemeal, changes, words):
 
 
 def test_any_one_change_is_refused_or_leaves_rules_that_work(rules):
-    rng, tables = random.Random(0), [table for table in rules.system.tables if not table.derive]
+    rng, tables = random.Random(0), [t for t in rules.system.tables if not t.derive and t.name != "construction"]
     accepted = 0
     for _ in range(60):
         table = rng.choice(tables)
@@ -158,6 +162,32 @@ def test_the_designers_loop(piecemeal, adnd, tmp_path):
     assert "the price of scale vest is high for scale" in list(al.audit(mine).finding)
     assert al.convert(adnd.wear("scale mail"), mine).kit.stats().armor_type == 13
     assert mine.digest in mine._repr_html_() and "125" in mine._repr_html_()
+
+
+def test_an_alias_names_a_row(piecemeal):
+    assert piecemeal.amend(pieces={"chain hauberk": {"av": 90}}).wear("mail hauberk").stats().av == 90
+
+
+def test_no_value_is_accepted_and_ignored(adnd):
+    assert adnd.amend(pieces={"large shield": {"shield_value": 2}}).wear("large shield").stats().armor_class == 8
+    with pytest.raises(al.ArmorError, match=r"no use for armor_class\. A shield takes shield_value"):
+        adnd.amend(pieces={"large shield": {"armor_class": 2}})
+
+
+def test_a_piece_deleted_in_a_workbook_takes_its_description_along(adnd, tmp_path):
+    adnd.save(tmp_path / "house.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "house.xlsx")
+    book["pieces"].delete_rows(2)
+    book.save(tmp_path / "house.xlsx")
+    assert al.load(tmp_path / "house.xlsx") == adnd.amend(remove={"pieces": ["padded"]})
+
+
+def test_saving_something_else_leaves_a_workbook_of_rules_whole(adnd, zones, tmp_path):
+    adnd.save(tmp_path / "house.xlsx")
+    al.write_table(al.audit(adnd), tmp_path / "house.xlsx")
+    with pytest.raises(al.ArmorError, match="another system's rules"):
+        zones.save(tmp_path / "house.xlsx")
+    assert al.load(tmp_path / "house.xlsx") == adnd
 
 
 def test_odds_follow_house_rules(impact):

@@ -111,6 +111,12 @@ def test_evaluate_lists_every_bad_row(piecemeal):
     [
         (lambda r: r.wear("male hauberk"), "No piece 'male hauberk' in piecemeal. Did you mean 'mail hauberk'?"),
         (lambda r: r.wear("hauberk"), "'ring hauberk'"),
+        (lambda r: r.wear("leather boots"), "'leather calf boots' or 'leather knee boots'"),
+        (
+            lambda r: r.wear("male cowl, helmet"),
+            "'mail cowl'? No piece 'helmet' in piecemeal. Did you mean 'kurbul half",
+        ),
+        (lambda r: r.wear("leather vest and leather cap"), "semicolon or a comma"),
         (lambda r: r.wear(quicknes_bonus=1), "Did you mean 'quickness_bonus'?"),
         (lambda r: r.wear("skil=3"), "Did you mean 'skill'?"),
         (lambda r: r.wear().sweep(ware=[1]), "Did you mean 'wear'?"),

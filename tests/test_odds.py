@@ -163,6 +163,7 @@ def test_break_even():
     ("arguments", "words"),
     [
         ({"damage": "2d"}, "Cannot read the dice '2d'"),
+        ({"damage": "2-8"}, "looks like a range"),
         ({"damage": "1d0"}, "at least one side"),
         ({"damage": "1 2d6"}, "Cannot read"),
         ({"damage": "999999d999999"}, "past the limit"),
@@ -181,6 +182,12 @@ def test_break_even():
 def test_refusals(zones, arguments, words):
     with pytest.raises(al.ArmorError, match=words):
         al.odds(zones.wear("plate"), **arguments)
+
+
+def test_a_word_that_two_systems_share(zones, dicerank):
+    kits = [zones.wear("plate"), dicerank.wear("full plate")]
+    assert al.odds(kits, strength=18, defense="fortitude").hit[0] == pytest.approx(0.35)
+    assert al.odds(kits, strength="maximum").stopped[1] == 1
 
 
 def test_piecemeal_has_no_odds(piecemeal):

@@ -139,21 +139,46 @@ def test_a_party_through_battles_and_sessions(piecemeal, tmp_path, suffix):
         {"name": ["Topo", "Rio"], "pieces": ["Topo's mail", "mail byrnie"], "wear": [4, 0], "gold": [3, 9]}
     )
     panel = al.panels.party(piecemeal, path, start)
-    assert "Not saved" in move(panel, hits_taken=24, record=True)
+    assert "Not saved" in words(panel)
+    assert "AV 116 to 114" in move(panel, hits_taken=24, record=True)
+    assert "Enter the hits" in move(panel, record=True)  # a double click
     assert "lost the mail byrnie" in move(panel, who="Rio", hits_taken=50, record=True)
-    assert "All is saved" in move(panel, undo=True, save=True)
+    assert "Undone: Rio took 50" in move(panel, undo=True)
     panel = al.panels.party(piecemeal, path, start)
     assert [kit.stats().av for kit in panel.kits.values()] == [114, 65]
     move(panel, where="mail hauberk", hits_taken=30, record=True)
-    move(panel, where="the whole kit", av_restored=7, repair_in_part=True, save=True, download=True)
+    assert "7 AV restored to the whole kit, and 2 is lost" in move(
+        panel, where="the whole kit", av_restored=7, repair_in_part=True
+    )
+    assert "no wear to repair" in move(panel, repair_fully=True)
+    assert "All is saved" in move(panel, download=True)
     saved = al.read_roster(path, piecemeal)
     assert (list(piecemeal.evaluate(saved).av), list(saved.gold)) == ([118, 65], [3, 9])
-    assert list(al.read_roster(tmp_path / f"party.bak{suffix}", piecemeal).wear) == [6, 0]
     data = downloads(panel)[path.name]
     other = al.panels.party(piecemeal, tmp_path / "other.csv", {"nobody": piecemeal.wear()})
     assert "no column" in upload(other, "bad.csv", b"x,y\n1,2") and list(other.kits) == ["nobody"]
     upload(other, path.name, data)
     assert other.kits == panel.kits
+
+
+def test_a_party_keeps_the_wearer_and_the_users_own_file(piecemeal, tmp_path):
+    path, typed = tmp_path / "party.csv", b"My party\nname;pieces;skill;ware;gold\nWren;mail cowl;10;4;7\n"
+    path.write_bytes(typed)
+    panel = al.panels.party(piecemeal, path, columns={"ware": None})
+    move(panel, kit_text="ring vest", add="Osric")
+    assert panel.kits == {"Wren": piecemeal.wear("ring vest", skill=10), "Osric": piecemeal.wear()}
+    assert path.read_text("utf-8-sig").splitlines()[1:] == ["Wren,ring vest,10,4,7", "Osric,nothing,0,,"]
+    assert "Removed Osric" in move(panel, remove=True)
+    before = path.read_bytes()
+    upload(panel, "other.csv", b"name,pieces\nRio,")
+    assert [file.read_bytes() for file in sorted(tmp_path.glob("party.bak*"))] == [typed, before]
+
+
+def test_loot_is_judged_against_the_kit_on_show(piecemeal):
+    panel = al.panels.wardrobe(piecemeal)
+    assert "Armor type 14 to 15" in move(panel, would_it="mail leggings")
+    assert "Armor value 65 to 105" in move(panel, kit_text="mail byrnie")
+    assert "great helm" in move(panel, would_it="plate helmet", wear=1) and panel.kit.stats().av == 64
 
 
 def test_a_party_does_not_overwrite_a_newer_file(adnd, tmp_path):

@@ -11,6 +11,7 @@ from armorlab.charts.marks import SHARE, Axis, columns
 from armorlab.charts.plots import BLUE, ORANGE, RED, SKY, Plot
 from armorlab.kit import Kit, as_kit
 from armorlab.ruleset import Ruleset
+from armorlab.system import HIT_POINTS
 
 _HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
@@ -26,6 +27,8 @@ def _labelled(frame: Any) -> Any:
     for name in (name for name in frame.columns if name not in ("kit", *_RESULTS)):
         if frame[name].nunique() > 1 and frame.groupby("kit", sort=False)[name].nunique().max() > 1:
             label = label + f", {name} " + frame[name].astype("str")
+    if "unit" in frame and frame["unit"].nunique() > 1:
+        label = label.where(frame["unit"] == HIT_POINTS, label + " (" + frame["unit"] + ")")
     return frame.assign(label=label)
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data
 from armorlab.errors import ArmorError
-from armorlab.names import listed, quote
 
 SHARE = ".0%"
 
@@ -37,7 +36,7 @@ class Axis(NamedTuple):
 def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
     """Some columns of a frame from the function `source`, under the names that a drawing uses."""
     if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
-        raise ArmorError(f"This chart draws a DataFrame from {source}, with {listed(map(quote, names.values()))}.")
+        raise ArmorError(f"This chart draws the rows that {source} gives. Pass those, with their columns.")
     return pd.DataFrame({ours: frame[theirs] for ours, theirs in names.items()})
 
 

@@ -96,10 +96,11 @@ def left_behind(kit: Kit, result: Kit) -> Iterator[Loss]:
     for each in armor(kit):
         if not kit.rules.covers[each.piece]:
             yield Loss(each.piece, NO_COUNTERPART, "has no place on the neutral body", "")
+    carried = options_for(kit, result.rules)
     over = {cell for layer in result.layers for cell in layer.cells}
     for name, value in kit.given.items():
         bared = body.cells(kit.rules.options[name].uncovers)
-        if name not in result.options or (bared & over):
+        if name not in carried or (bared & over):
             yield Loss(name, NO_COUNTERPART, show(value), "")
         elif result.options[name] != value:
             yield Loss(name, "changed", show(value), show(result.options[name]))

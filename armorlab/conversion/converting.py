@@ -15,7 +15,7 @@ from armorlab.conversion.nearest import wardrobe
 from armorlab.errors import ArmorError
 from armorlab.fields import Array, Field
 from armorlab.kit import Kit, as_kit
-from armorlab.names import quote
+from armorlab.names import listed, quote
 from armorlab.ruleset import Ruleset, as_rules
 
 BY = Field("by", "choice", "Convert by", "construction", choices=("construction", "protection"))
@@ -37,6 +37,14 @@ class Conversion:
     def differences(self) -> list[Loss]:
         """The rows of `losses`, as a list."""
         return [*_on_the_body(self.source, self.kit), *self._left_behind]
+
+    @cached_property
+    def summary(self) -> list[Loss]:
+        """The losses in short: what did not carry over, then the locations that changed alike on one row."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for what, *change in [*self._left_behind, *self.differences[: len(self.differences) - len(self._left_behind)]]:
+            alike.setdefault(tuple(change), []).append(what)
+        return [Loss(listed(what), *change) for change, what in alike.items()]
 
     @property
     def losses(self) -> pd.DataFrame:
@@ -84,8 +92,9 @@ def _lone(kit: Kit) -> bool:
 
 def _baring(to: Ruleset, wanted: Array) -> dict[str, bool]:
     """The target's switches, such as `bareheaded`, that uncover only what the source leaves unarmored."""
+    armored = likeness.armored(wanted)
     switches = (field for field in to.options.values() if field.uncovers and field.kind == "flag")
-    return {field.name: True for field in switches if not likeness.armored(wanted, body.cells(field.uncovers))}
+    return {field.name: True for field in switches if not armored[list(body.cells(field.uncovers))].any()}
 
 
 def _attacker(source: Ruleset, to: Ruleset, by: str, given: Mapping[str, Any]) -> protection.Attacker | None:
@@ -118,15 +127,26 @@ def convert(kit: Kit, to: Ruleset, by: str = "construction", **attacker: Any) ->
     if kit.rules.name == to.name and not foe:
         with suppress(ArmorError):
             return Conversion(kit, to.wear(str(kit)), by)
-    wanted = likeness.build(kit.layers)
-    baring, carried = _baring(to, wanted), carrying.options_for(kit, to)
-    bared = body.cells(" ".join(to.options[name].uncovers for name in baring))
-    choices = wardrobe(to, bared, suits=not _lone(kit))
+    for piece in (
+        p for p in kit.pieces if "construction" in kit.rules.tables and p not in kit.rules.rows("construction")
+    ):
+        raise ArmorError(
+            f"Nothing says what {piece!r} is made of, so it cannot be converted. Give it a material and coverage, "
+            "or a row in the construction table."
+        )
+    wanted, shield, carried = likeness.build(kit.layers), carrying.shield_for(kit, to), carrying.options_for(kit, to)
     dress = partial(carrying.enchanted, to, plus=carrying.pluses(kit.rules, carrying.armor(kit)))
-    shield = carrying.shield_for(kit, to)
-    if foe:
-        pieces = protection.nearest(kit, Kit(to, shield, carried | baring), choices, foe, dress)
-    else:
-        pieces = choices.nearest(wanted.tobytes())
-    needed = any(to.covers[piece] & bared for piece in pieces)
-    return Conversion(kit, Kit(to, [*shield, *dress(pieces)], carried | baring if needed else carried), by)
+
+    def attempt(baring: dict[str, bool]) -> tuple[list[float], Kit]:
+        bared = body.cells(" ".join(to.options[name].uncovers for name in baring))
+        choices = wardrobe(to, bared, suits=not _lone(kit))
+        if foe:
+            *rank, pieces = protection.nearest(kit, Kit(to, shield, carried | baring), choices, foe, dress)
+        else:
+            rank, pieces = [], choices.nearest(wanted.tobytes())
+        needed = any(to.covers[piece] & bared for piece in pieces)
+        return rank, Kit(to, [*shield, *dress(pieces)], carried | baring if needed else carried)
+
+    baring = _baring(to, wanted)  # by protection, a bare head gives way to a nearer share
+    attempts = [attempt(baring), *([attempt({})] if foe and baring and not baring.keys() & carried.keys() else [])]
+    return Conversion(kit, min(attempts, key=lambda each: each[0])[1], by)

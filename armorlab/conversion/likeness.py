@@ -10,6 +10,7 @@ from armorlab.fields import Array
 TRAITS = ("cover", "hardness", "metal", "stiffness", "mesh", "padding")
 CONSTANTS = {row["constant"]: float(row["value"]) for row in bundled.records("body", "constants")}
 WEIGHTS = np.array([(cell.body_share + cell.blow_share) / 200 for cell in body.CELLS])
+THORAX = sorted(body.LOCATIONS["thorax"])
 SKULL = min(body.LOCATIONS["skull"])
 Stack = tuple[float, ...]
 """The layers over one cell: the greatest of each trait, then the sum of their heft."""
@@ -33,9 +34,9 @@ def build(layers: Iterable[body.Layer]) -> Array:
     return np.array(stacks)
 
 
-def armored(built: Array, cells: Iterable[int]) -> bool:
-    """Whether any of these cells has more than clothing over it."""
-    return bool((built[list(cells), TRAITS.index("hardness")] >= CONSTANTS["armor_hardness"]).any())
+def armored(stacks: Array) -> Array:
+    """Which stacks are more than clothing."""
+    return stacks[..., TRAITS.index("hardness")] >= CONSTANTS["armor_hardness"]
 
 
 def distance(first: Array, second: Array) -> float:

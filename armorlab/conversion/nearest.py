@@ -7,12 +7,13 @@ import numpy as np
 
 from armorlab import body
 from armorlab.conversion import likeness
-from armorlab.conversion.likeness import BARE, SKULL, WEIGHTS, Stack
+from armorlab.conversion.likeness import BARE, SKULL, THORAX, WEIGHTS, Stack
 from armorlab.fields import Array
 from armorlab.ruleset import Ruleset, per_ruleset
 
 BEAM = 24
 MOST_OPEN = 100_000
+FAR = 100
 TINY = 1e-9
 
 
@@ -59,6 +60,7 @@ class Wardrobe:
         moves = [self._moves(slot) for slot in self.slots]
         on_cells = [(i, cell, stack) for (first, stack), i in self._ids.items() for cell in members[first]]
         self._id, self._cell, self._stack = map(np.array, zip(*on_cells, strict=True))
+        self._unarmored = np.isin(self._cell, THORAX) & ~likeness.armored(self._stack)
         self._skull = np.flatnonzero(self._cell == SKULL)
         self._next = []
         for slot in moves:
@@ -91,10 +93,15 @@ class Wardrobe:
         return found
 
     def _costs(self, wanted: Array) -> Array:
-        """How far each stack is from the one wanted on its patch. Any helmet is nearer to a helmet than none is."""
+        """How far each stack is from the one wanted on its patch.
+
+        Any helmet is nearer to a helmet than none is, and armor over the thorax stays armor if it can.
+        """
         costs = np.abs(self._stack - wanted[self._cell]).sum(axis=1) * WEIGHTS[self._cell]
-        if likeness.armored(wanted, [SKULL]):
+        if likeness.armored(wanted[SKULL]):
             costs[self._skull[0]] = costs[self._skull].max() + 1000 * TINY
+        if likeness.armored(wanted[THORAX]).all():
+            costs[self._unarmored] += FAR
         return np.bincount(self._id, costs)
 
     def alone(self, wanted: Array) -> Array:

@@ -46,8 +46,11 @@ class Attacker:
 
 def nearest(
     kit: Kit, base: Kit, wardrobe: Wardrobe, attacker: Attacker, dress: Callable[[Sequence[str]], list[Worn]]
-) -> tuple[str, ...]:
-    """Body pieces to add to `base`, which holds the shield and the options. `dress` gives pieces their magic."""
+) -> tuple[float, float, tuple[str, ...]]:
+    """The miss in share, the distance, and the body pieces to add to `base`, which holds the shield and the options.
+
+    `dress` gives pieces their magic.
+    """
     rules, wanted = base.rules, likeness.build(kit.layers)
     share = attacker.stopped(kit.rules, kit.options, lambda options: batches.of_kits(kit.rules, [kit.worn], [options]))
     slots = [[-1, *(rules.positions[piece] for piece in slot)] for slot in wardrobe.slots]
@@ -56,5 +59,6 @@ def nearest(
     state = [*base.worn, *dress(list(wardrobe.layers))]
     miss = np.abs(attacker.stopped(rules, base.options, lambda o: batches.of_choices(rules, chosen, state, o)) - share)
     tied = chosen[miss <= miss.min() + TINY, : len(wardrobe.slots)]
-    names = rules.column("pieces", "piece")
-    return tuple(names[(best := tied[wardrobe.distances(tied, wanted).argmin()])[best >= 0]])
+    distances = wardrobe.distances(tied, wanted)
+    best = tied[distances.argmin()]
+    return round(float(miss.min()), 9), float(distances.min()), tuple(rules.column("pieces", "piece")[best[best >= 0]])

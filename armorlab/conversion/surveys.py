@@ -30,7 +30,7 @@ def _each(kits: Any, to: Any, by: str, attacker: dict[str, Any]) -> list[tuple[s
             for rules in targets:
                 if (kit, rules) not in done:
                     done[kit, rules] = convert(kit, rules, by, **attacker)
-                    done[kit, rules].differences  # noqa: B018 (worked out here, under the progress bar)
+                    done[kit, rules].summary  # noqa: B018 (worked out here, under the progress bar)
                 rows.append((label, done[kit, rules]))
             bar.update()
     return rows
@@ -55,7 +55,7 @@ def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
             "stat": done.kit.rules.system.headline,
             "value": _level(done.kit),
             "fidelity": done.fidelity,
-            "losses": "; ".join(map(str, done.differences)),
+            "losses": "; ".join(map(str, done.summary)),
             "origin": "inferred",
         }
         for label, done in conversions
@@ -74,7 +74,9 @@ def convert_roster(
     taken = Names([*to.options, "was", "fidelity", "losses"])
     own.columns = pd.Index([f"{rules.name} {name}" if taken.get(name) else name for name in own.columns])
     table = as_table([(str(each.source), each) for each in done])
-    return own.assign(pieces=table["pieces"], was=table["kit"], fidelity=table["fidelity"], losses=table["losses"])
+    return own.assign(
+        pieces=table["pieces"], was=table["kit"], fidelity=table["fidelity"].round(2), losses=table["losses"]
+    )
 
 
 def round_trips(kits: Any, via: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:

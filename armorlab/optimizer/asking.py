@@ -10,12 +10,13 @@ import pandas as pd
 
 from armorlab import batches, kit_text
 from armorlab.errors import ArmorError
-from armorlab.fields import Field
+from armorlab.fields import Field, show
 from armorlab.kit import Kit, as_kit
 from armorlab.optimizer import conflicts, exhaustive
 from armorlab.optimizer import query as queries
 from armorlab.optimizer.query import Goal, Pieces, Query
 from armorlab.ruleset import Ruleset
+from armorlab.system import Columns
 
 _TOP = Field("top", "whole", low=1, high=200)
 
@@ -103,11 +104,18 @@ def upgrades(kit: Kit, **limits: Any) -> pd.DataFrame:
     return frame
 
 
+def _moved(kit: Kit, columns: Columns, row: int, sign: int) -> str:
+    """In words, the stats on a card that a row makes better (`sign` 1) or worse (-1) than the kit's."""
+    pairs = ((s, kit.values[s.name], columns[s.name][row]) for s in kit.rules.system.stats if s.better and s.on_card)
+    moved = ((s, old, new) for s, old, new in pairs if s.name != "price" and sign * s.better * (float(new) - old) > 0)
+    return "; ".join(f"{stat.title} {show(old)} to {show(new)}" for stat, old, new in moved)
+
+
 def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
     """What each single piece would change if it were added, or swapped for the one in its slot.
 
-    `pieces` names the candidates, with any magic or wear; unless given, they are all that the kit lacks. Each ranked
-    stat has its new value and a `_change` column.
+    `pieces` names the candidates, with any magic or wear; unless given, they are all that the kit lacks. `better` and
+    `worse` give the verdict in words, and each number has its new value and a `_change` column.
     """
     kit = as_kit(kit).add()
     rules, rows = kit.rules, []
@@ -120,6 +128,8 @@ def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
     batch = batches.of_kits(rules, [row[2] for row in rows], [row[3] for row in rows])
     columns = rules.compute(batch)
     frame: dict[str, Any] = {"piece": [row[0] for row in rows], "replaces": [row[1] for row in rows]}
+    for verdict, sign in (("better", 1), ("worse", -1)):
+        frame[verdict] = [_moved(kit, columns, row, sign) for row in range(batch.size)]
     for name in rules.stat_names:
         frame[name] = columns[name]
         if columns[name].dtype.kind in "if":

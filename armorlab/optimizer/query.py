@@ -149,8 +149,8 @@ def _pieces(rules: Ruleset, given: Any, name: str) -> tuple[Worn, ...]:
 def ranked(rules: Ruleset, name: object, what: str) -> str:
     """The name of a stat that can be made least or greatest."""
     stat = rules.system.stat(Names(rules.stat_names).find(name, "stat", rules.name))
-    if not stat.better:
-        choices = listed((stat.name for stat in rules.system.stats if stat.better), "or")
+    if not (stat.better and stat.searchable):
+        choices = listed((stat.name for stat in rules.system.stats if stat.better and stat.searchable), "or")
         raise ArmorError(f"{what} cannot use {stat.name!r}. Choose {choices}.")
     return stat.name
 

@@ -93,17 +93,22 @@ def offer(control: Any, options: Iterable[Any], value: Any) -> None:
     control.value = value
 
 
+def gap() -> Any:
+    """An empty cell of a grid."""
+    return widgets.Box()
+
+
 def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
     """Controls in equal columns, or in those of a CSS template."""
     template = f"repeat({columns}, minmax(0, 1fr))" if isinstance(columns, int) else columns
     return widgets.GridBox(list(children), layout=widgets.Layout(grid_template_columns=template, overflow="visible"))
 
 
-def download(label: str, name: str, data: bytes) -> str:
+def download(name: str, data: bytes) -> str:
     """A link that saves these bytes on the reader's own computer, as Binder needs."""
     address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
     style = "color:var(--jp-content-link-color);text-decoration:underline;margin-right:16px"
-    return f'<a download="{escape(name)}" href="{address}" style="{style}">{escape(label)}</a>'
+    return f'<a download="{escape(name)}" href="{address}" style="{style}">Download {escape(name)}</a>'
 
 
 def uploader(label: str) -> Any:

@@ -49,7 +49,7 @@ class Converter(KitPanel):
                     display.folded(f"What {name} changes or loses ({len(done.differences)})", display.losses(done))
                 )
         table = saving.csv_bytes(saving.lines(as_table([(str(kit), done) for done in self.conversions.values()])))
-        link = controls.download("Download as CSV", "conversions.csv", table)
+        link = controls.download("conversions.csv", table)
         return View(
             [plots], below=display.table(["System", "Kit", "Result", "Fidelity"], rows) + "".join(details) + link
         )

@@ -9,9 +9,11 @@ import ipywidgets as widgets
 from armorlab import body, display, fights
 from armorlab.charts import bands, bodies, duels
 from armorlab.charts.plots import Plot
+from armorlab.errors import ArmorError
 from armorlab.fields import Field
 from armorlab.kit import Kit
 from armorlab.kit_text import Worn
+from armorlab.optimizer.asking import swaps
 from armorlab.panels import controls
 from armorlab.panels.live import View
 from armorlab.panels.picking import KitPanel, first_kit
@@ -53,6 +55,11 @@ class Wardrobe(KitPanel):
                 controls.slider("Magic bonus", 0, 0, min(int(rules.max_magic.max()), 30)), self._enchant
             )
             pages["Magic"] = [self._enchanted, self._magic]
+        self._loot = self.on(
+            controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
+        )
+        self._loot.layout.grid_column = "1 / -1"
+        pages["Loot"] = [self._loot]
         if self._attacker:
             pages["Attacker"] = self.watch(self._attacker.values())
         # A setting that regroups the slots would need other controls, so it is chosen in `al.load`.
@@ -111,7 +118,16 @@ class Wardrobe(KitPanel):
         """The figure and the system's chart, under the numbers and over their working."""
         kit, attacker = self._kit, {name: control.value for name, control in self._attacker.items()}
         plots = [bodies.body(kit), *([self._chart(kit, **attacker)] if self._chart else [])]
-        return View([plots], display.stats(kit, size=17), display.working(kit))
+        return View([plots], self._verdict() + display.stats(kit, size=17), display.working(kit))
+
+    def _verdict(self) -> str:
+        """What each piece of loot would do to the kit. A slip there must not stop the rest of the panel."""
+        if not self._loot.value.strip():
+            return ""
+        try:
+            return display.frame(swaps(self._kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
+        except ArmorError as error:
+            return display.problem(str(error))
 
 
 def wardrobe(subject: Kit | Ruleset) -> Wardrobe:

@@ -67,7 +67,7 @@ class HouseRules(Panel):
 
     def _offer(self, _: Any) -> None:
         name = f"{self.rules.name}-rules.xlsx"
-        self._link = controls.download(name, name, workbooks.as_bytes(self.rules))
+        self._link = controls.download(name, workbooks.as_bytes(self.rules))
 
     def view(self) -> View:
         """The kits that change, over the cells that change."""

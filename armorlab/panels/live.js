@@ -27,7 +27,8 @@ function render({ model, el }) {
     }
     if (frame.above !== shown.above) above.innerHTML = frame.above;
     if (frame.below !== shown.below) below.innerHTML = frame.below;
-    el.style.opacity = frame.working ? 0.55 : 1;
+    holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
+    document.getElementById("vg-tooltip-element")?.classList.remove("visible"); // its mark may be gone
     el.dataset.frame = frame.working ? "working" : frame.count;
     shown = frame;
   }

@@ -68,16 +68,16 @@ class Live(anywidget.AnyWidget):
             self._above = display.block(view.above)
             self._post(rows=rows, above=self._above, below=display.block(view.below))
 
-    def refuse(self, message: str) -> None:
-        """Show what went wrong over the last good view."""
-        self._post(above=display.problem(message) + self._above)
+    def refuse(self, message: str, stale: bool = False) -> None:
+        """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""
+        self._post(above=display.problem(message) + self._above * (not stale), stale=stale)
 
     def wait(self) -> None:
         """Dim the view until the next one comes."""
         self._post(working=True)
 
     def _post(self, **changed: Any) -> None:
-        self.frame = self.frame | {"working": False, "count": self.frame["count"] + 1} | changed
+        self.frame = self.frame | {"working": False, "stale": False, "count": self.frame["count"] + 1} | changed
 
     def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The view as a picture and a digest, for a notebook that is read without running."""

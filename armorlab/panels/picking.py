@@ -43,13 +43,8 @@ class KitPanel(Panel):
 
     def _example(self, name: str) -> None:
         if name != OWN:
-            wearer = {
-                k: v
-                for k, v in self._kit.given.items()
-                if k not in ("wear", "lost") and not self._kit.rules.options[k].is_armor
-            }
             example = self._kit.rules.kits()[name]
-            self._kit = example.using(**wearer | dict(example.given))
+            self._kit = example.using(**self._kit.wearer | dict(example.given))
 
     def _typed(self, text: str) -> None:
         self._kit = self._kit.rules.wear(text)

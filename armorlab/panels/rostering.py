@@ -3,15 +3,16 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from armorlab import display, printing, rosters, saving, sheets
+from armorlab import curves, display, kit_text, printing, rosters, sheets
 from armorlab.charts import changes
 from armorlab.errors import ArmorError
 from armorlab.kit import Kit
 from armorlab.panels import controls
+from armorlab.panels.keeping import RosterFile
 from armorlab.panels.live import View
 from armorlab.panels.panel import Panel
 from armorlab.ruleset import Ruleset, as_rules
@@ -20,21 +21,24 @@ WHOLE_KIT = "the whole kit"
 MOST_SHOWN = 30
 
 
+class State(NamedTuple):
+    """The party after one change."""
+
+    roster: pd.DataFrame
+    kits: dict[str, Kit]
+    what: str
+
+
 class Party(Panel):
-    """Records hits and repairs, with undo. `roster` and `kits` give the party as it stands."""
+    """Records hits and repairs, with undo, and saves each change. `roster` and `kits` give the party as it stands."""
 
     def __init__(self, rules: Ruleset, path: Path, roster: pd.DataFrame) -> None:
         super().__init__()
-        self._rules, self._path = rules, path
-        self._history: list[tuple[pd.DataFrame, dict[str, Kit], str]] = []
-        self._push(roster, f"Opened {path.name}." if path.exists() else "A new roster.")
-        self._on_disk = self._original = self._read_disk()
-        self._saved = None if self._original is None else roster
-        self._links = ""
+        self._rules, self._file, self._links = rules, RosterFile(path, roster), ""
+        self._news = f"Opened {path.name}." if path.exists() else "A new roster."
+        self._history = [State(roster, rosters.roster_kits(roster, rules), self._news)]
         self._who = self.on(controls.choice("Who", self.kits, label_width=70))
-        self._text = self.on(
-            controls.text("Kit text", label_width=60), lambda text: self._wear(rules.wear(text), "changed kit")
-        )
+        self._text = self.on(controls.text("Kit text", label_width=76), self._typed)
         self._piece = self.on(controls.choice("Where", [WHOLE_KIT], label_width=70))
         self._hits, self._points = controls.number("Hits taken"), controls.number("AV restored")
         self.controls |= {control.description: control for control in (self._hits, self._points)}
@@ -42,120 +46,152 @@ class Party(Panel):
         if rules.system.wears:
             battle = self.on(controls.button("Record battle", "plus"), self._battle)
             whole = self.on(controls.button("Repair fully", "wrench"), lambda _: self._repair(None))
-            part = self.on(controls.button("Repair in part"), lambda _: self._repair(self._points.value))
+            part = self.on(controls.button("Repair in part", "wrench"), lambda _: self._repair(self._points.value))
             part.tooltip = "Restore only this much AV; the rest of the wear is lost for good"
-            columns = "240px 160px 150px 150px"
-            rows.append(controls.grid([self._piece, self._hits, battle], columns))
-            rows.append(controls.grid([whole, self._points, part], columns))
+            cells = [self._piece, self._hits, battle, controls.gap(), controls.gap(), self._points, part, whole]
+            rows.append(controls.grid(cells, "240px 160px 150px 150px"))
+        self._newcomer = self.on(controls.text("Add", "A name, then Enter", label_width=70), self._add)
         upload = controls.uploader("Upload")
         files = [
+            self._newcomer,
+            self.on(controls.button("Remove", "minus"), self._remove),
             self.on(controls.button("Undo", "undo"), self._undo),
-            self.on(controls.button("Save", "save"), self._save),
+            self.on(controls.button("Save", "save"), lambda _: self._save()),
             self.on(controls.button("Download", "download"), self._offer),
             self.on(upload, partial(self._upload, upload)),
         ]
-        self.start(*rows, controls.grid(files, "repeat(4, 120px)"))
+        self.start(*rows, controls.grid(files, "240px repeat(5, minmax(0, 1fr))"))
 
     @property
     def roster(self) -> pd.DataFrame:
         """The roster as it stands."""
-        return self._history[-1][0].copy()
+        return self._history[-1].roster.copy()
 
     @property
     def kits(self) -> dict[str, Kit]:
         """Each member's kit as it stands."""
-        return dict(self._history[-1][1])
+        return dict(self._history[-1].kits)
 
     def _push(self, roster: pd.DataFrame, what: str, kits: dict[str, Kit] | None = None) -> None:
-        self._history.append((roster, kits or rosters.roster_kits(roster, self._rules), what))
+        self._history.append(State(roster, kits or rosters.roster_kits(roster, self._rules), what))
+        self._save(what)
+
+    def _save(self, news: str = "") -> None:
+        self._news = news or self._history[-1].what
+        try:
+            self._file.save(self._history[-1].roster)
+        except ArmorError as error:
+            self._news += f" {error}"
 
     def _wear(self, kit: Kit, what: str) -> None:
-        kits = self.kits | {self._who.value: kit}
-        self._push(rosters.with_kits(self.roster, kits), f"{self._who.value} {what}.", kits)
+        row = list(self.kits).index(self._who.value)
+        self._push(
+            rosters.with_kit(self.roster, row, kit), f"{self._who.value} {what}.", self.kits | {self._who.value: kit}
+        )
 
     def _chosen(self) -> tuple[Kit, str | None]:
         return self.kits[self._who.value], None if self._piece.value == WHOLE_KIT else self._piece.value
 
+    def _in_columns(self, kit: Kit) -> dict[str, Any]:
+        """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""
+        return {name: value for name, value in kit.wearer.items() if name in self._history[-1].roster}
+
+    def _typed(self, text: str) -> None:
+        kit = self._rules.wear(text)
+        self._wear(kit.using(**self._in_columns(self._chosen()[0]) | dict(kit.given)), "changed kit")
+
     def _battle(self, _: Any) -> None:
-        kit, piece = self._chosen()
-        after = kit.after_battle(self._hits.value, piece)
+        (kit, piece), hits = self._chosen(), self._hits.value
+        if not hits:
+            raise ArmorError("Enter the hits taken in the battle first.")
+        after, self._hits.value = kit.after_battle(hits, piece), 0
         gone = "".join(f", and lost the {name}" for name in kit.pieces if name not in after.pieces)
-        self._wear(after, f"took {self._hits.value} hits on {piece or WHOLE_KIT}{gone}")
+        change = f"AV {kit.values['av']} to {after.values['av']}"
+        self._wear(after, f"took {hits} hits on {piece or WHOLE_KIT} ({change}){gone}")
 
     def _repair(self, points: int | None) -> None:
         kit, piece = self._chosen()
         if points == 0:
             raise ArmorError("Enter the AV that the repair restores. The rest of the wear will be lost for good.")
-        self._wear(kit.repaired(points, piece), f"had {piece or WHOLE_KIT} repaired{f' by {points} AV' * bool(points)}")
+        after, whole = kit.repaired(points, piece), kit.repaired(None, piece)
+        if whole == kit:
+            raise ArmorError(f"{self._who.value} has no wear to repair on {piece or WHOLE_KIT}.")
+        restored, lost = after.values["av"] - kit.values["av"], whole.values["av"] - after.values["av"]
+        self._points.value = 0
+        self._wear(
+            after, f"had {restored} AV restored to {piece or WHOLE_KIT}{f', and {lost} is lost for good' * bool(lost)}"
+        )
+
+    def _add(self, name: str) -> None:
+        if name.strip():
+            self._newcomer.value = ""
+            self._push(rosters.with_member(self.roster, name.strip(), self._rules), f"Added {name.strip()}.")
+            controls.offer(self._who, self.kits, list(self.kits)[-1])
+
+    def _remove(self, _: Any) -> None:
+        if len(self.kits) == 1:
+            raise ArmorError("A roster needs at least one member. Add another first.")
+        left = self.roster.drop(list(self.kits).index(self._who.value)).reset_index(drop=True)
+        self._push(left, f"Removed {self._who.value}.")
 
     def _undo(self, _: Any) -> None:
         if len(self._history) == 1:
             raise ArmorError("There is nothing to undo.")
-        self._history.pop()
-
-    def _read_disk(self) -> bytes | None:
-        return self._path.read_bytes() if self._path.is_file() else None
-
-    def _save(self, _: Any) -> None:
-        if self._read_disk() not in (self._on_disk, None):
-            raise ArmorError(
-                f"{self._path.name} has changed since this panel opened it, so it was not overwritten. "
-                "Download your version, or run the cell again to open the newer one."
-            )
-        if self._original is not None:
-            saving.replace_file(self._path.with_suffix(f".bak{self._path.suffix}"), self._original)
-        rosters.write_roster(self.roster, self._path)
-        self._on_disk, self._saved = self._read_disk(), self.roster
+        self._save(f"Undone: {self._history.pop().what}")
 
     def _offer(self, _: Any) -> None:
-        files = {
-            self._path.with_suffix(suffix).name: rosters.as_bytes(self.roster, Path(f"roster{suffix}"), False)
-            for suffix in (".csv", ".xlsx")
-        }
+        names = [self._file.path.with_suffix(suffix).name for suffix in (".csv", ".xlsx")]
+        files = {name: rosters.as_bytes(self.roster, Path(name), keep=False) for name in names}
         if len(self.kits) <= printing.MOST_CARDS:
-            files[f"{self._path.stem}-cards.html"] = printing.cards(self.kits).page.encode()
-        self._links = "".join(controls.download(name, name, data) for name, data in files.items())
+            files[f"{self._file.path.stem}-cards.html"] = printing.cards(self.roster, self._rules).page.encode()
+        self._links = "".join(controls.download(name, data) for name, data in files.items())
 
     def _upload(self, control: Any, _: Any) -> None:
-        controls.with_upload(
-            control, lambda path: self._push(rosters.read_roster(path, self._rules), f"Uploaded {path.name}.")
-        )
+        def read(path: Path) -> None:
+            try:
+                roster = rosters.read_roster(path, self._rules)
+            except ArmorError as error:
+                raise ArmorError(f"This panel takes a {self._rules.name} roster. {error}") from None
+            self._file.back_up_next()
+            self._push(roster, f"Uploaded {path.name}.")
+
+        controls.with_upload(control, read)
 
     def refresh(self) -> None:
         """Set the controls from the roster, then show it."""
         kits = self.kits
         controls.offer(self._who, kits, self._who.value if self._who.value in kits else next(iter(kits)))
-        pieces = [WHOLE_KIT, *kits[self._who.value].pieces]
+        kit = kits[self._who.value]
+        pieces = [WHOLE_KIT, *kit.pieces]
         controls.offer(self._piece, pieces, self._piece.value if self._piece.value in pieces else WHOLE_KIT)
-        self._text.value = str(kits[self._who.value])
+        self._text.value = kit_text.write(
+            kit.worn, {k: v for k, v in kit.given.items() if k not in self._in_columns(kit)}
+        )
         super().refresh()
         self._links = ""
 
     def view(self) -> View:
         """The last change and whether it is saved, the wear on each member, and their numbers."""
-        names, system = list(self.kits), self._rules.system
-        first = names.index(self._who.value) // MOST_SHOWN * MOST_SHOWN
-        kits = dict(list(self.kits.items())[first : first + MOST_SHOWN])
-        saved = self._saved is not None and self._saved.equals(self._history[-1][0])
-        state = display.note(f"{self._history[-1][2]} All is saved in {self._path.name}.")
-        if not saved:
-            state = display.problem(
-                f"{self._history[-1][2]} Not saved yet: press Save to write {self._path.name}.", role="status"
-            )
-        stats = [stat for stat in system.stats if stat.on_card]
-        rows = [(name, *(kit.values[stat.name] for stat in stats)) for name, kit in kits.items()]
-        more = display.note(f"Showing {len(kits)} of {len(names):,}; choose another under Who.") * (
-            len(kits) < len(names)
-        )
-        return View(
-            [[changes.condition(kits, 620)]],
-            state + self._links,
-            display.table(["Name", *(s.title for s in stats)], rows) + more,
-        )
+        everyone, system, file = list(self.kits.items()), self._rules.system, self._file
+        first = list(self.kits).index(self._who.value) // MOST_SHOWN * MOST_SHOWN
+        kits = dict(everyone[first : first + MOST_SHOWN])
+        if file.saved is self._history[-1].roster:
+            state = f"<b>{display.text(self._news)}</b> {display.text(f'All is saved in {file.path.name}.')}"
+        else:
+            state = display.problem(f"{self._news} Not saved yet: press Save to write {file.path.name}.", "status")
+        stats = [stat for stat in system.stats if stat.on_card and stat.name not in ("weight", "price")]
+        headings = ["Name", *(stat.title for stat in stats), *["Next danger"] * system.wears]
+        rows = [
+            (name, *(kit.values[stat.name] for stat in stats), *([curves.margins(kit)["down"]] if system.wears else []))
+            for name, kit in kits.items()
+        ]
+        more = display.note(f"Showing {len(kits)} of {len(everyone):,}; choose another under Who.")
+        below = display.table(headings, rows) + more * (len(kits) < len(everyone))
+        return View([[changes.condition(kits, 560)]], f"<div>{state}</div>{self._links}", below)
 
 
 def party(rules: Ruleset, path: str | os.PathLike[str], start: Any = None, columns: Any = None) -> Party:
-    """How is the party's armor holding up? Opens the roster at `path`, and saves to it when you press Save.
+    """How is the party's armor holding up? Opens the roster at `path`, and saves each change to it.
 
     If there is no such file yet, it begins with `start`: a roster, or a mapping from name to kit. `columns` is as for
     `al.read_roster`.
@@ -163,6 +199,5 @@ def party(rules: Ruleset, path: str | os.PathLike[str], start: Any = None, colum
     file = sheets.as_path(path)
     if file.suffix.lower() not in (".csv", ".xlsx"):
         raise ArmorError(f"A party is kept in a .csv or .xlsx file, not {file.name!r}.")
-    fresh = start is not None and not file.exists()
-    source = file if not fresh else start if isinstance(start, pd.DataFrame) else rosters.with_kits(None, start)
+    source = file if start is None or file.exists() else rosters.as_roster(start)
     return Party(rules, file, rosters.read_roster(source, as_rules(rules), columns))

@@ -24,7 +24,12 @@ COVER = {
     "head and torso": "skull, neck, torso",
     "everything": "head torso arms legs",
 }
-_LABELS = {"price": "Purse ({})", "weight": "Most weight ({})", "bow_modifier": "Bow at worst"}
+_LABELS = {
+    "price": "Purse ({})",
+    "weight": "Most weight ({})",
+    "bow_modifier": "Bow at worst",
+    "maneuver_untrained": "Maneuver at worst",
+}
 
 
 class Shop(Panel):
@@ -37,6 +42,8 @@ class Shop(Panel):
         self._job: Future[None] | None = None
         self._lock = threading.RLock()
         self._sliders = self._limit_sliders()
+        for (name, _), slider in self._sliders.items():
+            slider.tooltip = f"A limit on: {rules.system.stat(name).title}"
         self._cover = self._searching(controls.choice("Must cover", COVER))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
         self._choice = controls.choice("Show kit", [], label_width=70)
@@ -48,7 +55,7 @@ class Shop(Panel):
         self.start(controls.grid([*self._sliders.values(), self._cover, self._keep]), self._choice)
 
     def _limit_sliders(self) -> dict[tuple[str, str], Any]:
-        """A slider for each of price, weight and bow modifier that the system has. It takes over a limit given."""
+        """A slider for each limit that the system has. It takes over a limit of that kind that was given."""
         rules, made = self._rules, {}
         every = asking.frontier_of(queries.read(rules))
         for name in (name for name in _LABELS if name in rules.stat_names):
@@ -58,7 +65,8 @@ class Shop(Panel):
                 step = 10 if every[name].max() > 500 else 1
                 low, high = 0, math.ceil(every[name].max() * 1.3 / step) * step
             else:
-                step, low, high = 5, *(int(pick(rules.column("missile_bands", name))) for pick in (min, max))
+                table = next(t.name for t in rules.system.tables if name in (field.name for field in t.fields))
+                step, low, high = 5, int(rules.column(table, name).min()), int(rules.column(table, name).max())
             given = [x for x in self._query.limits if (x.stat, x.kind) == (name, kind) and float(x.value).is_integer()]
             self._query = self._query.without(*given)
             value = int(given[0].value) if given else high if stat.better < 0 else low
@@ -94,7 +102,7 @@ class Shop(Panel):
         except Exception as error:
             with self._lock:
                 if not newer.is_set():
-                    self.live.refuse(message(error))
+                    self.live.refuse(message(error), stale=True)
 
     def settle(self) -> None:
         """Wait for the search that is under way, if any."""

@@ -1,20 +1,21 @@
 """AD&D first edition, with one campaign's rules: a descending armor class against the fighter's attack matrix."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from armorlab import dice, tables
 from armorlab.fields import Array, Field
 from armorlab.kit import Kit
-from armorlab.names import quote
+from armorlab.names import listed, quote
 from armorlab.ruleset import Ruleset
 from armorlab.system import Batch, Blow, Columns, Combat, Guard, Stat, Step, System, Values, cost_steps, specials
 from armorlab.tables import Table, weakest
 
 BULKS = ("non", "fairly", "bulky")
 RATINGS = range(2, 11)
-NEEDS = {"suit": ("armor_class", "move", "removal"), "shield": ("blocks",), "helm": ("armor_class",)}
+NEEDS = {"suit": ("armor_class", "move", "removal"), "shield": ("shield_value", "blocks"), "helm": ("armor_class",)}
 BUCKLER = "buckler"
 
 
@@ -60,7 +61,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     band = rules.band("dexterity", "min_score", o["dexterity"])
     dexterity = rules.column("dexterity", "adjustment")[band]
     facing = (shield >= 0) & ((o["direction"] == "front") | (o["direction"] == "left"))
-    blocks, plain = _of(rules, "blocks", shield, 0).astype(np.int64), rules.constant("shield_value")
+    plain, blocks = (_of(rules, column, shield, 0).astype(np.int64) for column in NEEDS["shield"])
     against_missiles = o["missile"] & (blocks >= rules.constant("large_shield_blocks"))
     extra = against_missiles * (rules.settings["large_shield_missiles"] - 1)
     shield_value = facing * (plain + extra + shield_magic)
@@ -192,10 +193,13 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
 
 
 def faults(rules: Ruleset) -> Iterable[str]:
-    """Pieces that lack what their slot needs."""
+    """Pieces that lack what their slot needs, or have what it would ignore."""
     for name, row in rules.rows("pieces").items():
-        for column in (column for column in NEEDS[row["slot"]] if row[column] is None):
-            yield f"In pieces, the {row['slot']} {quote(name)} needs a value for {column}."
+        slot, needs = row["slot"], NEEDS[row["slot"]]
+        for column in dict.fromkeys([*chain(*NEEDS.values()), *["book_move"] * (slot != "suit")]):
+            if (row[column] is None) == (column in needs):
+                fault = f"needs a value for {column}" if column in needs else f"has no use for {column}"
+                yield f"In pieces, the {slot} {quote(name)} {fault}. A {slot} takes {listed(needs)}."
 
 
 def _whole(name: str, low: int = 0, optional: bool = False) -> Field:
@@ -215,6 +219,7 @@ SYSTEM = System(
                 tables.PIECE,
                 Field("slot", "choice", choices=tuple(NEEDS)),
                 _whole("armor_class", -100, optional=True),
+                _whole("shield_value", optional=True),
                 _whole("blocks", optional=True),
                 Field("weight", "amount", unit="lb"),
                 Field("bulk", "choice", choices=BULKS),

@@ -207,6 +207,11 @@ def faults(rules: Ruleset) -> Iterable[str]:
         yield "In armor_types, exactly one row of base 'none' must have a min_av, and it must be 0."
     if not any(floor == 0 and base != NONE for base, floor in floors):
         yield "In armor_types, one base besides 'none' must start at min_av 0, so that any piece has an armor type."
+    for key, row in rules.rows("armor_types").items():
+        if row["min_av"] is None and row["base"] != NONE:
+            yield f"In armor_types, armor_type {key} needs a min_av. To do without that type, remove its row."
+        if row["maneuver_untrained"] > row["maneuver_trained"]:
+            yield f"In armor_types, armor_type {key} is better untrained than trained. Penalties have a minus sign."
     bases = dict.fromkeys(base for base, _ in floors if base != NONE)
     for name, row in rules.rows("materials").items():
         if row["base"] not in bases:
@@ -283,8 +288,8 @@ SYSTEM = System(
         Field("layering", "choice", "Layering", "slots", choices=("slots", "free")),
     ),
     options=(
-        Field("wear", "whole", "Wear (AV lost)", 0, slider=(0, 120)),
-        Field("lost", "whole", "AV lost for good", 0),
+        Field("wear", "whole", "Wear (AV lost)", 0, slider=(0, 120), is_armor=True),
+        Field("lost", "whole", "AV lost for good", 0, is_armor=True),
         Field("skill", "whole", "Armor skill bonus", 0, high=1000, slider=(0, 130)),
         Field("quickness_bonus", "whole", "Quickness bonus", 0, low=-1000, high=1000, slider=(-25, 50)),
     ),
@@ -301,7 +306,7 @@ SYSTEM = System(
         Stat("crossbow_modifier", "Crossbow modifier", 1, penalty=True),
         Stat("magic_bonus", "Magic bonus", on_card=False),
         Stat("wear_modifier", "Wear modifier", on_card=False),
-        Stat("db", "Defensive bonus"),
+        Stat("db", "Defensive bonus", 1, searchable=False),
         Stat("weight", "Weight", -1, "lb"),
         Stat("price", "Price", -1, "pence"),
     ),

@@ -1,0 +1,48 @@
+import itertools
+import random
+
+import icepool
+import numpy as np
+
+import armorlab as al
+from tests import generate
+from tests.benchmarks.measure import peak, timed, typical, versus
+
+DICE = {"1d8+1": icepool.d8 + 1, "2d6": 2 @ icepool.d6, "1d12+2": icepool.d12 + 2}
+BONUSES, HP = range(11), [10, 20, 30, 45, 60]
+
+
+def in_icepool(targets):
+    """Each kit as the roll needed and its soak. `mean_time_to_sum` keeps its own cache across the hit points."""
+    rows = []
+    for (needed, soak), bonus, roll in itertools.product(targets, BONUSES, DICE.values()):
+        hit = icepool.d20 + bonus >= needed
+        taken = hit.if_else((roll - soak).clip(0, None), 0).simplify()
+        for hp in HP:
+            rounds = float(taken.mean_time_to_sum(hp)) if taken.max_outcome() else np.inf
+            rows.append((float(hit.probability(True)), float(taken.mean()), rounds))
+    return rows
+
+
+def run(seed):
+    yield "Work", "armorlab", "Peer", "Times faster", "Peak memory"
+    rng, adnd, impact = random.Random(seed), al.load("adnd"), al.load("impact")
+    classes, soaks = rng.sample(range(11), 4), rng.sample(range(8), 4)
+    kits = [*(adnd.wear(monster_ac=n) for n in classes), *(impact.wear(natural_armor=n) for n in soaks)]
+    targets = [*((20 - n, 0) for n in classes), *((11, n) for n in soaks)]
+    times, (ours, theirs) = typical(lambda: al.odds(kits, BONUSES, list(DICE), HP), lambda: in_icepool(targets))
+    np.testing.assert_allclose(ours[["hit", "mean_damage", "mean_rounds"]], theirs, rtol=1e-9)
+    yield "8 kits x 11 bonuses x 3 dice x 5 hit points; peer: icepool", *versus(*times)
+    yield "One kit and one attacker", timed(lambda: al.odds(kits[0], 3, "2d6", 30), 21)
+    for count in (10, 100):
+        many, axes = (
+            generate.kits(adnd, count, seed),
+            "range(20), [f'{n}d6' for n in range(1, 6)], range(1, 101), attacks=2",
+        )
+        grid = range(20), [f"{n}d6" for n in range(1, 6)], range(1, 101)
+        code = f"from tests import generate; al.odds(generate.kits(al.load('adnd'), {count}, {seed}), {axes})"
+        yield f"{count * 10_000:,} cells", timed(lambda k=many, g=grid: al.odds(k, *g, attacks=2)), "", "", peak(code)
+        yield (
+            f"`survival`, {count} kits x 20 bonuses x 50 rounds",
+            timed(lambda k=many: al.survival(k, range(20), hp=60, rounds=50)),
+        )

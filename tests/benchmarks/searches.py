@@ -1,0 +1,68 @@
+import random
+
+import armorlab as al
+from armorlab import body
+from tests import generate
+from tests.benchmarks.measure import each, once, peak, timed, versus
+from tests.benchmarks.plain_cp_sat import Plain
+
+
+def limits(rng, everywhere=False):
+    offered = {"price": rng.randint(700, 2000), "weight": rng.randint(40, 90), "bow": rng.choice([0, -5, -10, -20])}
+    found = {name: value for name, value in offered.items() if rng.random() < 0.6}
+    return found | {"cover": list(body.LOCATIONS) if everywhere else rng.sample(list(body.LOCATIONS), rng.randrange(3))}
+
+
+def keywords(price=None, weight=None, bow=None, cover=()):
+    at_most = {name: value for name, value in {"price": price, "weight": weight}.items() if value}
+    return {
+        "at_most": at_most,
+        "at_least": {"armor_type": 5, "bow_modifier": -99 if bow is None else bow},
+        "cover": cover,
+    }
+
+
+def frontiers(rules, asked):
+    plain, ours, theirs = Plain(rules), 0, 0
+    for one in asked:
+        fresh = rules.amend()  # a new ruleset remembers no answer
+        took, found = once(lambda r=fresh, o=one: al.frontier(r, **keywords(**o)))
+        also, expected = once(lambda o=one: plain.frontier(**o))
+        assert list(zip(found.armor_type, found.price, found.weight, strict=True)) == expected
+        ours, theirs = ours + took / len(asked), theirs + also / len(asked)
+    return versus(ours, theirs)
+
+
+def run(seed):
+    yield "Work", "armorlab", "Peer", "Times faster", "Peak memory"
+    rng, rules = random.Random(seed), al.load("piecemeal")
+    al.frontier(rules.amend())
+    yield "Frontier, no limits; peer: plain CP-SAT", *frontiers(rules, [{}] * 3)
+    yield "Frontier, mean of 10 sets of limits", *frontiers(rules, [limits(rng) for _ in range(10)])
+    yield "Frontier, every location covered", *frontiers(rules, [limits(rng, True) | {"price": 2500} for _ in range(3)])
+    one = limits(rng)
+    code = f"from tests import generate; rules = generate.bigger(al.load('piecemeal'), 750, {seed})\n"
+    code += f"al.frontier(rules, **{keywords(**one)})"
+    yield "Frontier, 750 pieces", *frontiers(generate.bigger(rules, 750, seed), [one]), peak(code)
+    for table in (rules, generate.bigger(rules, 750, seed)):
+        plain, ours, theirs = Plain(table), 0, 0
+        for armor_type in range(5, 21):
+            one = limits(rng) | {"price": None, "weight": None}
+            took, found = once(
+                lambda t=table, a=armor_type, o=one: al.optimize(t, "price", exactly={"armor_type": a}, **keywords(**o))
+            )
+            also, expected = once(lambda p=plain, a=armor_type, o=one: next(p.points(a, **o)))
+            assert (found.price[0], found.weight[0]) == expected[1:]
+            ours, theirs = ours + took / 16, theirs + also / 16
+        yield f"`optimize`, cheapest of a type, {len(table.positions)} pieces", *versus(ours, theirs)
+    yield (
+        "`optimize`, top 5 by armor type within a purse",
+        each(
+            lambda p: al.optimize(rules, maximize="armor_type", at_most={"price": p}, top=5),
+            rng.sample(range(200, 2000), 9),
+        ),
+    )
+    yield "`upgrades`", each(al.upgrades, [rules.wear(*generate.pieces(rules, rng)) for _ in range(9)])
+    yield "`swaps`", each(al.swaps, generate.kits(rules, 9, seed))
+    for small in (al.load("adnd"), al.load("dicerank", method="coverage")):
+        yield f"Frontier, {small.name}", timed(lambda s=small: al.frontier(s))
