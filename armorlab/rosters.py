@@ -31,22 +31,29 @@ def _header(options: Sequence[Field] = (), columns: Columns | None = None) -> He
     return tables.header([_NAME, _PIECES, *options], "name", columns or {}, _SHORT)
 
 
+def _parsed(cell: str) -> Any:
+    """The number, or true or false, that text plainly is; otherwise None."""
+    text = cell.strip().lower()
+    if text in ("true", "false"):
+        return text == "true"
+    if _NUMBER.fullmatch(text) and ("," not in text or isinstance(cell, CommaText)):
+        with suppress(ArmorError):
+            return int(text) if text.lstrip("-").isdigit() else number(cell)
+    return None
+
+
 def _own(cells: list[Any]) -> Any:
-    """A user's own column. Text becomes numbers or true and false only where all of it plainly is."""
+    """A user's own column. Text becomes numbers, or true and false, only where all of it plainly is."""
+    filled = {i: cell for i, cell in enumerate(cells) if not is_blank(cell)}
+    parsed = {i: _parsed(cell) if isinstance(cell, str) else None for i, cell in filled.items()}
+    kinds = set(map(type, parsed.values()))
+    if kinds <= {int, float} or kinds == {bool}:
+        filled = parsed
     values: list[Any] = [
-        None if is_blank(cell) else str(cell).strip() if isinstance(cell, str) else cell for cell in cells
+        str(cell).strip() if isinstance(cell := filled.get(i), str) else cell for i in range(len(cells))
     ]
-    texts = [cell for cell in cells if not is_blank(cell)]
-    if texts and all(isinstance(cell, str) for cell in texts):
-        if all(cell.strip().lower() in ("true", "false") for cell in texts):
-            values = [value if value is None else value.lower() == "true" for value in values]
-        elif all(_NUMBER.fullmatch(c.strip()) and ("," not in c or isinstance(c, CommaText)) for c in texts):
-            with suppress(ArmorError):
-                numbers = [None if is_blank(cell) else number(cell) for cell in cells]
-                if all(cell.strip().lstrip("-").isdigit() for cell in texts):
-                    return pd.array(numbers, "Int64") if None in numbers else pd.array(numbers, "int64")
-                values = numbers
-    return values
+    gappy = len(filled) < len(cells) and set(map(type, filled.values())) == {int}
+    return pd.array(values, "Int64") if gappy else values
 
 
 def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, int], list[tuple[str, str, Kit]]]:

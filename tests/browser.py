@@ -111,16 +111,14 @@ def answered(page):
     page.wait_for_selector(f"[data-frame]:not([data-frame=working]):not([data-frame='{before}'])")
 
 
-def handle(page, label):
-    return page.locator(f".widget-slider:has(label:text-is('{label}')) .noUi-handle")
-
-
 def slide(page, label, share):
-    """Click a slider's track, some share of the way along it."""
-    track = page.locator(f".widget-slider:has(label:text-is('{label}')) .noUi-base")
-    track.scroll_into_view_if_needed()
-    box = track.bounding_box()
-    page.mouse.click(box["x"] + box["width"] * share, box["y"] + box["height"] / 2)
+    """Drag a slider's handle some share of the way along its track."""
+    slider = page.locator(f".widget-slider:has(label:text-is('{label}'))")
+    slider.locator(".noUi-handle").hover()
+    box = slider.locator(".noUi-base").bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] / 2, steps=3)
+    page.mouse.up()
 
 
 def choose(page, label, entry):

@@ -39,7 +39,7 @@ def battle(page, home):
 def upload(page, home):
     (home / "mine.csv").write_text("Piece;AV\nMail Hauberk;20")
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Upload").click()
+        page.locator(".widget-upload").click()
     chooser.value.set_files(home / "mine.csv")
 
 
@@ -83,9 +83,9 @@ def test_the_last_move_wins_and_a_dot_shows_its_kit(chromium, server):
     with browser.notebook(chromium, server, "11-best-kit.ipynb") as page:
         browser.frame(page)
         for label, share in [
-            ("Bow at worst", 0.02),
+            ("Worst bow", 0.02),
             ("Purse (pence)", 0.9),
-            ("Bow at worst", 0.5),
+            ("Worst bow", 0.5),
             ("Purse (pence)", 0.14),
         ]:
             browser.slide(page, label, share)

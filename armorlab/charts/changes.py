@@ -26,7 +26,7 @@ def _grids(rows: pd.DataFrame, title: str, subtitle: str) -> Layout:
         legend = (
             alt.Legend(title="Fidelity", orient="bottom", values=[0, 0.7, 0.9, 1]) if i == len(groups) - 1 else None
         )
-        fixed = {"title": alt.Title(title.format(system), subtitle=subtitle), "x": None, "y": None, "step": (58, 19)}
+        fixed = {"title": alt.Title(title.format(system), subtitle=subtitle), "x": None, "y": None, "step": (52, 19)}
         colour = alt.Color("fidelity:Q", scale=_FIDELITY, legend=legend)
         plots.append(Plot(marks.tiles, {"rows": part}, fixed | {"colour": colour, "dark": "datum.fidelity > 0.88"}))
     return [plots[i : i + 2] for i in range(0, len(plots), 2)]
@@ -93,8 +93,7 @@ def shifted(rules: Ruleset, changes: pd.DataFrame, stat: str | None = None, widt
     title = (
         f"Which kits change their {shown.label.lower()}?" if len(rows) else f"No kit changes its {shown.label.lower()}"
     )
-    axis = Axis(shown.title, ",~f" if shown.unit else "d")
-    return Plot(marks.shifts, {"rows": rows}, {"title": title, "x": axis, "ends": ("before", "after"), "width": width})
+    return marks.shifts(rows.to_dict("records"), title, shown.title, ("before", "after"), width)
 
 
 def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:
@@ -110,5 +109,4 @@ def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:
     rows = [
         {"label": name, "before": kit.repaired().values["av"], "after": kit.values["av"]} for name, kit in kits.items()
     ]
-    fixed = {"title": "How worn is each member's armor?", "x": Axis("Armor value (AV)", "d"), "width": width}
-    return Plot(marks.shifts, {"rows": rows}, fixed | {"ends": ("if repaired", "now")})
+    return marks.shifts(rows, "How worn is each member's armor?", "Armor value (AV)", ("if repaired", "now"), width)

@@ -1,14 +1,16 @@
 """The plain kinds of chart that many questions share. Each takes rows with fixed column names."""
 
+import math
 from typing import Any, NamedTuple
 
 import altair as alt
 import pandas as pd
 
-from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data
+from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data, Plot
 from armorlab.errors import ArmorError
 
 SHARE = ".0%"
+_WHOLE = "datum.value % 1 ? '' : datum.label"
 
 
 class Axis(NamedTuple):
@@ -21,9 +23,7 @@ class Axis(NamedTuple):
     def on(self, channel: Any, field: str) -> Any:
         """A quantitative position channel with this axis."""
         scale = alt.Scale(domain=list(self.domain), nice=False) if self.domain else alt.Scale()
-        ticks: dict[str, Any] = (
-            {"tickMinStep": 1, "labelExpr": "datum.value % 1 ? '' : datum.label"} if self.format == "d" else {}
-        )
+        ticks: dict[str, Any] = {"tickMinStep": 1, "labelExpr": _WHOLE} if self.format == "d" else {}
         return channel(
             f"{field}:Q", title=self.title, scale=scale, axis=alt.Axis(format=self.format, labelSeparation=8, **ticks)
         )
@@ -110,7 +110,12 @@ def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, ste
     `dark` is a Vega expression for the tiles that need white text.
     """
     base = alt.Chart(rows).encode(
-        alt.X("x:O", sort=None, title=x, axis=alt.Axis(labelAngle=0, orient="bottom" if x else "top", ticks=False)),
+        alt.X(
+            "x:O",
+            sort=None,
+            title=x,
+            axis=alt.Axis(labelAngle=0, orient="bottom" if x else "top", ticks=False, labelFontSize=11 if x else 10),
+        ),
         alt.Y("y:O", sort=None, title=y, axis=alt.Axis(ticks=False, labelLimit=170)),
         tooltip=alt.Tooltip("tip:N"),
     )
@@ -121,19 +126,30 @@ def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, ste
     return grid.properties(title=title, width=alt.Step(step[0]), height=alt.Step(step[1]))
 
 
-def shifts(rows: Data, title: str, x: Axis, ends: tuple[str, str], width: int) -> Chart:
-    """For each `label`, a line from `before` to `after`."""
-    scale = alt.Scale(zero=False, padding=24, nice=False)
+def _draw_shifts(rows: Data, words: Data, ends: tuple[str, str], width: int) -> Chart:
+    def at(field: str) -> Any:
+        axis = alt.Axis(format=",d", tickMinStep=1, labelExpr=_WHOLE)
+        return alt.X(f"{field}:Q", title=None, axis=axis, scale=alt.Scale(zero=False, padding=24, nice=False))
+
     y = alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, grid=True))
-    tips = [
-        alt.Tooltip("label:N", title="Kit"),
-        *(alt.Tooltip(f"{e}:Q", title=t) for e, t in zip(("before", "after"), ends, strict=True)),
-    ]
-    base = alt.Chart(rows).encode(y, tooltip=tips)
-    line = base.mark_rule(color=GREY, strokeWidth=2).encode(x.on(alt.X, "before").scale(scale), x2="after:Q")
+    tips = [alt.Tooltip(f"{end}:Q", title=name) for end, name in zip(("before", "after"), ends, strict=True)]
+    base = alt.Chart(rows).encode(y, tooltip=[alt.Tooltip("label:N", title="Kit"), *tips])
+    line = base.mark_rule(color=GREY, strokeWidth=2).encode(at("before"), x2="after:Q")
     names = alt.Scale(domain=["before", "after"], range=[GREY, BLUE])
-    legend = alt.Legend(title=None, orient="bottom", labelExpr=f"datum.value == 'before' ? {ends[0]!r} : {ends[1]!r}")
-    dots = base.transform_fold(["before", "after"], ["when", "value"]).mark_circle(opacity=1)
+    naming = f"datum.value == 'before' ? {ends[0]!r} : {ends[1]!r}"
+    legend = alt.Legend(title=None, orient="right", labelExpr=naming)
     size = alt.when("datum.when == 'before'").then(alt.value(170)).otherwise(alt.value(80))
-    dots = dots.encode(x.on(alt.X, "value"), alt.Color("when:N", scale=names, legend=legend), size=size)
-    return (line + dots).properties(title=title, width=width, height=alt.Step(22))
+    dots = base.transform_fold(["before", "after"], ["when", "value"]).mark_circle(opacity=1)
+    dots = dots.encode(at("value"), alt.Color("when:N", scale=names, legend=legend), size=size)
+    frame = alt.Chart(words)
+    reach = frame.mark_rule(opacity=0).encode(at("low"), x2="high:Q")
+    title = frame.mark_text(x=0, y=-14, align="left", fontSize=13, fontWeight="bold").encode(text="title:N")
+    axis = frame.mark_text(x=width / 2, y="height", dy=30, fontSize=11).encode(text="axis:N")
+    return alt.layer(reach, line, dots, title, axis).properties(width=width, height=alt.Step(22))
+
+
+def shifts(rows: list[dict[Any, Any]], title: str, axis: str, ends: tuple[str, str], width: int) -> Plot:
+    """For each `label`, a line from `before` to `after`. Titles are rows too, so a new one needs no redrawing."""
+    values = [row[end] for row in rows for end in ("before", "after") if pd.notna(row[end])] or [0]
+    words = [{"title": title, "axis": axis, "low": math.floor(min(values)), "high": math.ceil(max(values))}]
+    return Plot(_draw_shifts, {"rows": pd.DataFrame(rows), "words": words}, {"ends": ends, "width": width})

@@ -73,7 +73,9 @@ class HouseRules(Panel):
         """The kits that change, over the cells that change."""
         (rules, moved), link, self._link = self._history[-1], self._link, ""
         count = display.note(f"Kits that change in some way: {moved['kit'].nunique()}.")
-        return View([[changes.shifted(rules, moved, self._stat.value or None)]], link + count, display.ruleset(rules))
+        return View(
+            [[changes.shifted(rules, moved, self._stat.value or None, 440)]], link + count, display.ruleset(rules)
+        )
 
 
 def house_rules(rules: Ruleset, kits: Any = None) -> HouseRules:

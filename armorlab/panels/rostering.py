@@ -187,7 +187,7 @@ class Party(Panel):
         ]
         more = display.note(f"Showing {len(kits)} of {len(everyone):,}; choose another under Who.")
         below = display.table(headings, rows) + more * (len(kits) < len(everyone))
-        return View([[changes.condition(kits, 560)]], f"<div>{state}</div>{self._links}", below)
+        return View([[changes.condition(kits, 460)]], f"<div>{state}</div>{self._links}", below)
 
 
 def party(rules: Ruleset, path: str | os.PathLike[str], start: Any = None, columns: Any = None) -> Party:

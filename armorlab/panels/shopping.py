@@ -27,8 +27,8 @@ COVER = {
 _LABELS = {
     "price": "Purse ({})",
     "weight": "Most weight ({})",
-    "bow_modifier": "Bow at worst",
-    "maneuver_untrained": "Maneuver at worst",
+    "bow_modifier": "Worst bow",
+    "maneuver_untrained": "Worst maneuver",
 }
 
 
