@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 RULE = "1px solid rgba(128,128,128,0.35)"
 MOST_ROWS = 60
 MOST_DETAIL = 200
+SHORT = 20
 _CELL = f"text-align:left;vertical-align:top;padding:2px 12px 2px 0;border-bottom:{RULE};max-width:none"
 
 
@@ -52,11 +53,16 @@ def folded(summary: str, content: str) -> str:
     return f'<details><summary style="cursor:pointer">{escape(summary)}</summary>{content}</details>'
 
 
+def _cell(value: object) -> str:
+    words = text(value)
+    return f'<td style="{_CELL}{";white-space:nowrap" * (len(words) < SHORT)}">{words}</td>'
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], most: int = MOST_ROWS) -> str:
     """A plain table, cut short after `most` rows."""
     every = list(rows)
     head = "".join(f'<th style="{_CELL}">{escape(str(heading))}</th>' for heading in headings)
-    cells = ("".join(f'<td style="{_CELL}">{text(cell)}</td>' for cell in row) for row in every[:most])
+    cells = ("".join(map(_cell, row)) for row in every[:most])
     lines = "".join(f'<tr style="background:none">{line}</tr>' for line in cells)
     more = note(f"and {len(every) - most:,} more") if every[most:] else ""
     style = "border-collapse:collapse;margin:6px 0;font-size:12px;table-layout:auto"
@@ -106,7 +112,7 @@ def picture(kit: Kit, width: int) -> str:
     return f'<div style="width:{width}px">{image}<div style="font-size:11px">{key}</div></div>'
 
 
-def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), width: int = 150) -> str:
+def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narrow: bool = False) -> str:
     """A kit at a glance: the figure, the numbers, any `details`, and what rests on inferred or house values."""
     steps, rules = kit.steps(), kit.rules
     said = [*((rules.options[option].label, value) for option, value in kit.given.items()), *details]
@@ -116,10 +122,12 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), widt
             said.append((words, listed(names)))
     notes = "".join(note(f"{label}: {shorten(show(value), MOST_DETAIL)}") for label, value in said)
     title = f'<div style="font-size:15px;font-weight:bold">{escape(name or rules.system.title)}</div>'
-    words = f'<div style="min-width:0">{title}{escape(kit_text.write(kit.worn, {}))}{notes}</div>'
+    pieces, numbers = escape(kit_text.write(kit.worn, {})), stats(kit, size=16)
+    beside, beneath, width = ("", numbers, 110) if narrow else (numbers, "", 160)
+    words = f'<div style="min-width:0">{title}<div>{pieces}</div>{beside}{notes}</div>'
     top = f'<div style="display:flex;gap:12px"><div style="flex:none">{picture(kit, width)}</div>{words}</div>'
     style = f"border:{RULE};border-radius:6px;padding:8px 10px;max-width:720px;break-inside:avoid"
-    return block(top + stats(kit, size=16), style)
+    return block(top + beneath, style)
 
 
 def ruleset(rules: Ruleset) -> str:

@@ -33,7 +33,7 @@ class Cards:
 
     def _repr_html_(self) -> str:
         pairs = zip(self.kits, self.details, strict=True)
-        drawn = "".join(display.card(kit, name, details, 110) for (name, kit), details in pairs)
+        drawn = "".join(display.card(kit, name, details, narrow=True) for (name, kit), details in pairs)
         return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:8px">{drawn}</div>'
 
     @property

@@ -23,6 +23,8 @@ from armorlab.sheets import Header, Sheet
 SHEET = "roster"
 _NAME, _PIECES = Field("name", "text"), Field("pieces", "text")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+(e[-+]\d+)?)?|-?\de[-+]\d\d+")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,\s])\d{3}(\1\d{3}){0,3}(?!\1)[.,]\d+")
+_FOOTER = re.compile(r"\W*((grand |sub)?totals?|sum|average)?\W*", re.IGNORECASE)
 _SHORT = {score[:3]: score for score in ("strength", "constitution", "dexterity", "intelligence", "wisdom", "charisma")}
 Columns = Mapping[str, str | None]
 
@@ -36,7 +38,7 @@ def _parsed(cell: str) -> Any:
     text = cell.strip().lower()
     if text in ("true", "false"):
         return text == "true"
-    if _NUMBER.fullmatch(text) and ("," not in text or isinstance(cell, CommaText)):
+    if _GROUPED.fullmatch(text) or (_NUMBER.fullmatch(text) and ("," not in text or isinstance(cell, CommaText))):
         with suppress(ArmorError):
             return int(text) if text.lstrip("-").isdigit() else number(cell)
     return None
@@ -96,7 +98,8 @@ def _members(sheet: Sheet, rules: Ruleset, columns: Columns) -> tuple[dict[str, 
             cell = cells[at[name]]
             try:
                 if name == "name":
-                    _NAME.read(cell)
+                    if _FOOTER.fullmatch(_NAME.read(cell)) and not text:
+                        raise ArmorError(f"{quote(cell)} looks like no wearer. Delete the row, or give it a kit.")
                 elif name == "pieces":
                     read["written"] = worn(text)[1].given
                 elif not is_blank(cell):

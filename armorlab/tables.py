@@ -47,7 +47,7 @@ class Table:
 
 def piece_name(name: str) -> str:
     """Refuse a name that kit text could not hold."""
-    reserved = re.search(r"[;,]|\+\s*\d+$|^\+\s*\d|\((wear|lost)\b|/\s*2$|^\w[\w ]*=", name, re.IGNORECASE)
+    reserved = re.search(r"[;,\x00-\x1f]|\+\s*\d+$|^\+\s*\d|\((wear|lost)\b|/\s*2$|^\w[\w ]*=", name, re.IGNORECASE)
     if reserved or len(name) > 100 or squash(name) in BARE:
         raise ArmorError(
             f"{quote(name)} would not read back from kit text. Keep to 100 characters, with no comma or semicolon, "

@@ -5,8 +5,6 @@ import pytest
 import armorlab as al
 from tests import browser
 
-os.environ["TQDM_DISABLE"] = "1"  # a slow machine would otherwise add a progress bar to a notebook's output
-
 
 def _system(name):
     return pytest.fixture(name=name, scope="session")(lambda: al.load(name))

@@ -24,6 +24,7 @@ NAME = "</script><b>=A1 $1 $2"
 CHART = f"""import armorlab as al
 kit = al.load("adnd").wear("chain mail")
 al.charts.damage_stopped(al.odds({{{NAME!r}: kit}}, bonus=2))"""
+OWN_CHART = "import altair as alt\nalt.Chart(al.odds(kit, range(5))).mark_line().encode(x='bonus', y='hit')"
 
 
 def write(path, *cells):
@@ -77,7 +78,9 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path):
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     text = "md:A cap is $5 and a **good** helm $20. ![far](http://127.0.0.1:9/a.png)"
-    path = write(folder / "note.ipynb", text, CHART, "al.panels.wardrobe(kit)", "kit.rules.amend(scale_move=6)")
+    path = write(
+        folder / "note.ipynb", text, CHART, "al.panels.wardrobe(kit)", OWN_CHART, "kit.rules.amend(scale_move=6)"
+    )
     assert (
         cli.main(["export", str(path)])
         == cli.main(["export", str(path), "--hide-code", "-o", str(folder / "bare.html")])
@@ -99,6 +102,7 @@ def test_an_export_opens_with_no_network(chromium, exported):
     page.goto(exported.with_name("bare.html").as_uri())
     page.locator(".armorlab-live svg .mark-rect path").hover()
     assert NAME in page.locator("#vg-tooltip-element").inner_text()
+    page.locator(".armorlab-live svg .mark-line path").wait_for()
     text = page.inner_text("body")
     for words in (
         "A cap is $5 and a good helm $20.",

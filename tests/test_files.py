@@ -174,6 +174,7 @@ def test_bad_rosters(piecemeal, file):
     for text, words in {
         "name,kit\nA,B": "no column 'pieces'",
         "name,pieces": "no rows",
+        "name,pieces\nA,\nTotal:,": "row 3.*looks like no wearer",
         "name,pieces,skil\nA,,3": "mean 'skill'",
     }.items():
         with pytest.raises(al.ArmorError, match=words):
@@ -190,6 +191,10 @@ def test_a_garrison_in_everyday_words(adnd, file):
         "nothing",
     ]
     assert "Post: gate" in al.cards(roster, adnd).page
+
+
+def test_thousands_in_an_own_column(adnd, file):
+    assert list(al.read_roster(file("name;pieces;gold\nA;;1.250,5\nB;;3,25"), adnd).gold) == [1250.5, 3.25]
 
 
 def test_repeated_names(adnd):

@@ -1,7 +1,10 @@
 """Searches against brute force over every legal kit of small tables."""
 
 import itertools
+import os
 import random
+import subprocess
+import sys
 import threading
 
 import pandas as pd
@@ -240,6 +243,13 @@ def test_swaps_agree_with_doing_them(rules):
         for _, row in al.swaps(kit).iterrows():
             after = kit.remove(row.replaces).add(row.piece)
             assert (row.pieces, row[f"{stat}_change"]) == (str(after), after.stats()[stat] - kit.stats()[stat])
+
+
+def test_a_long_search_shows_progress():
+    code = "from armorlab import progress; progress.QUIET_SECONDS = 0\n"
+    code += "import armorlab as al; al.frontier(al.load('piecemeal'))"
+    env = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
+    assert b"of 17" in subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True).stdout
 
 
 def test_a_search_stops_when_interrupted(piecemeal, monkeypatch):

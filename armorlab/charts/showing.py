@@ -84,3 +84,9 @@ def offline(chart: Any) -> Any:
     copy = chart.copy(deep=False)
     object.__setattr__(copy, "__class__", _class_for(chart.__class__))
     return copy
+
+
+def everywhere() -> None:
+    """Make every Altair chart show as ours do. Only the kernel that an export starts calls this."""
+    alt.renderers.register("armorlab", lambda spec, **_: bundle(spec, f"<chart {digest(spec)}>"))
+    alt.renderers.enable("armorlab")

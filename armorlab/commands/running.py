@@ -14,6 +14,7 @@ from armorlab.errors import ArmorError
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 VEGA = "application/vnd.vega.v5+json"
+OFFLINE = "__import__('armorlab.charts.showing').charts.showing.everywhere()"
 
 
 def run(path: Path, timeout: int) -> Any:
@@ -32,7 +33,7 @@ def run(path: Path, timeout: int) -> Any:
         record_timing=False,
         coalesce_streams=True,
         resources={"metadata": {"path": str(path.parent)}},
-        extra_arguments=["--log-level=ERROR"],
+        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={OFFLINE}"],
         on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
     )
     try:

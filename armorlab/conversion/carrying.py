@@ -96,11 +96,13 @@ def left_behind(kit: Kit, result: Kit) -> Iterator[Loss]:
     for each in armor(kit):
         if not kit.rules.covers[each.piece]:
             yield Loss(each.piece, NO_COUNTERPART, "has no place on the neutral body", "")
+        elif not any(layer.cells for layer in kit.layers if layer.piece == each.piece):
+            yield Loss(each.piece, NO_COUNTERPART, "is worn open", "")
     carried = options_for(kit, result.rules)
     over = {cell for layer in result.layers for cell in layer.cells}
     for name, value in kit.given.items():
         bared = body.cells(kit.rules.options[name].uncovers)
-        if name not in carried or (bared & over):
+        if bared & over if bared else name not in carried:
             yield Loss(name, NO_COUNTERPART, show(value), "")
-        elif result.options[name] != value:
+        elif not bared and result.options[name] != value:
             yield Loss(name, "changed", show(value), show(result.options[name]))

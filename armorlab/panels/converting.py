@@ -41,7 +41,7 @@ class Converter(KitPanel):
                 continue
             stat = rules.system.stat(rules.system.headline)
             plots.append(bodies.body(done.kit, name, 0.7))
-            level = f"{stat.label} {show(done.kit.values[stat.name])}".replace(" ", "\N{NO-BREAK SPACE}")
+            level = f"{stat.label} {show(done.kit.values[stat.name])}"
             rows.append((name, str(done.kit), level, "original" if done.kit is kit else f"{done.fidelity:.2f}"))
             if done.kit is not kit:
                 self.conversions[name] = done

@@ -58,7 +58,6 @@ class Wardrobe(KitPanel):
         self._loot = self.on(
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
         )
-        self._loot.layout.grid_column = "1 / -1"
         pages["Loot"] = [self._loot]
         if self._attacker:
             pages["Attacker"] = self.watch(self._attacker.values())
@@ -67,7 +66,9 @@ class Wardrobe(KitPanel):
         settings = controls.for_fields((f for f in system.settings if f.name != fixed), rules.settings)
         if settings:
             pages["Rules"] = [self.on(control, partial(self._rule, name)) for name, control in settings.items()]
-        tabs = widgets.Tab([controls.grid(page) for page in pages.values()], titles=list(pages))
+        tabs = widgets.Tab(
+            [controls.grid(page, 1 if self._loot in page else 3) for page in pages.values()], titles=list(pages)
+        )
         worn = [i for i, page in enumerate(pages.values()) for c in page if c in self._slots.values() and self._worn(c)]
         tabs.selected_index = max(worn or [0], key=worn.count)
         self.start(tabs, controls.grid(self.options()))
