@@ -120,7 +120,9 @@ def with_columns(batch: Batch, columns: Iterable[tuple[Field, pd.Series[Any]]], 
     """The batch with options taken from columns of a DataFrame."""
     options = dict(batch.options)
     for field, column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        codes, distinct = pd.factorize(
+            column.astype("str") if column.dtype == object else column, use_na_sentinel=False
+        )
         values = []
         for code, value in enumerate(distinct):
             try:

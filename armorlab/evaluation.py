@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,17 +48,17 @@ def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
     return found
 
 
+def _series(kits: Iterable[Any]) -> pd.Series[Any]:
+    return pd.Series(kits if isinstance(kits, Mapping | pd.Series) else list(kits)).astype("str")
+
+
 def evaluate(rules: Ruleset, given: pd.DataFrame | Iterable[str]) -> pd.DataFrame:
     """The frame with its stats; see `Ruleset.evaluate`."""
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise ArmorError(
             "evaluate takes a DataFrame or a list of kit texts. For one kit, use rules.wear(text).stats()."
         )
-    frame = (
-        given
-        if isinstance(given, pd.DataFrame)
-        else pd.DataFrame(given if isinstance(given, dict) else {"pieces": given})
-    )
+    frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame({"pieces": _series(given)})
     if len(frame) > MOST_ROWS:
         raise ArmorError(f"The frame has {len(frame):,} rows; the limit is {MOST_ROWS:,}. Evaluate it in parts.")
     found = _columns(rules, frame)

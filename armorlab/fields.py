@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from numbers import Real
 from typing import Any, Literal
 
@@ -131,13 +132,12 @@ class Field:
         return [self.read(value) for value in several(values, self.name, most)]
 
 
-def several(values: Any, name: str, most: int) -> list[Any]:
-    """A list from one value or an iterable of them, refusing none at all or more than `most`."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        return [values]
-    found = [] if isinstance(values, range) and values[most:] else [v for v, _ in zip(values, range(most + 1))]  # noqa: B905
-    if not 0 < len(found) <= most:
-        raise ArmorError(f"Give {name} at least one value and at most {most:,}.")
+def several(values: Any, name: str, most: int, least: int = 1) -> list[Any]:
+    """A list from one value or an iterable of them, refusing too many before they are all made."""
+    one = isinstance(values, str) or not isinstance(values, Iterable)
+    found = [values] if one else list(islice(values, most + 1))
+    if not least <= len(found) <= most:
+        raise ArmorError(f"Give {name} {'at least one value and ' * least}at most {most:,}.")
     return found
 
 

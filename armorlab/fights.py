@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -107,14 +106,6 @@ class Bout(NamedTuple):
     variant: int
 
 
-def _read_by_any(fields: list[Field], value: object) -> list[Any]:
-    """A keyword's values, as the first of its fields to take them reads them: systems may share a word."""
-    for field in fields[:-1]:
-        with suppress(ArmorError):
-            return field.read_each(value, MOST_SITUATIONS)
-    return fields[-1].read_each(value, MOST_SITUATIONS)
-
-
 Group = tuple[int, Ruleset, Values, list[tuple[str, Array]], list[tuple[int, Values]]]
 
 
@@ -133,18 +124,13 @@ class Grid:
         """Check a user's arguments."""
         labels, found = labelled(kits, MOST_KITS)
         rulesets = list(dict.fromkeys(kit.rules for kit in found))
-        fields: dict[str, list[Field]] = {}
+        fields = {name: field for rules in rulesets for name, field in rules.options.items()}
         for rules in rulesets:
-            for name, field in rules.bound([ATTACKS, *combat(rules).situation]).items():
-                fields.setdefault(name, []).append(field)
-        situational = set(fields)
-        for name, field in (pair for rules in rulesets for pair in rules.options.items()):
-            if name not in situational:
-                fields.setdefault(name, []).append(field)
+            fields |= rules.bound([ATTACKS, *combat(rules).situation])
         where, values = f"odds for {listed(dict.fromkeys(rules.name for rules in rulesets))}", {}
         for typed, value in keywords.items():
             name = Names(fields).find(typed, "keyword", where)
-            values[name] = _read_by_any(fields[name], value)
+            values[name] = fields[name].read_each(value, MOST_SITUATIONS)
         if math.prod(map(len, values.values())) > MOST_SITUATIONS:
             raise ArmorError(f"The keywords combine into more than the limit of {MOST_SITUATIONS:,} situations.")
         one = isinstance(damage, Mapping)  # an icepool.Die is a mapping
@@ -195,7 +181,6 @@ class Grid:
                 mine = {
                     name: rules.options[name].read(given[name])
                     for name in given.keys() & rules.options.keys() - situational
-                    if isinstance(given[name], str) == (rules.options[name].kind == "choice")
                 }
                 implied, by_damage = combat(rules).implied, dict[str, list[tuple[int, Values]]]()
                 for i, kit in ((i, kit) for i, kit in enumerate(self.kits) if kit.rules == rules):

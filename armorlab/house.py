@@ -103,7 +103,9 @@ def amend(
     for typed, keys in remove.items():
         table = _editable(rules, Names(rules.tables).find(typed, "table", rules.name))
         known = Names(rules.rows(table.name))
-        gone[table.name] = [known.find(key, table.key.name, table.name) for key in several(keys, "remove", 5000)]
+        gone[table.name] = [
+            known.find(key, table.key.name, table.name) for key in several(keys, "remove", tables.MOST_ROWS, least=0)
+        ]
     return build(rules, given, settings, columns, gone)
 
 

@@ -209,6 +209,8 @@ def write_roster(roster: pd.DataFrame | Mapping[str, Kit], path: str | os.PathLi
     headings = [_header().name(str(heading)) for heading in [*frame.columns, *frame.index.names]]
     if not {"name", "pieces"} <= set(headings) or frame.empty:
         raise ArmorError("A roster needs a 'name' column, a 'pieces' column of kit text, and at least one row.")
+    if "name" in frame and (unnamed := [label for label, name in frame["name"].items() if is_blank(name)]):
+        raise ArmorError(f"Row {unnamed[0]} of the roster has no name, so it would not read back. Give it one.")
     if len(frame) > sheets.MOST_ROWS:
         raise ArmorError(f"That roster has {len(frame):,} rows; a file holds at most {sheets.MOST_ROWS:,}.")
     file = sheets.as_path(path)

@@ -22,6 +22,7 @@ MOST_UNPACKED = 100_000_000
 MOST_ROWS = 100_000
 MOST_COLUMNS = 500
 MOST_CELLS = 3_000_000
+SHEET_ROWS = 2**20  # empty ones included: all that a spreadsheet holds
 HEADER_WITHIN = 50
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
 FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -95,7 +96,7 @@ def _bounded(rows: Iterable[Sequence[Any]], place: str) -> Grid:
             width -= 1
         grid.append(row[:width])
         filled, size = filled + bool(width), size + width
-        if filled > MOST_ROWS + HEADER_WITHIN or width > MOST_COLUMNS or size > MOST_CELLS:
+        if filled > MOST_ROWS + HEADER_WITHIN or len(grid) > SHEET_ROWS or width > MOST_COLUMNS or size > MOST_CELLS:
             raise ArmorError(
                 f"{place} is past the limit of {MOST_ROWS:,} rows, {MOST_COLUMNS} columns or {MOST_CELLS:,} cells."
             )
@@ -202,9 +203,8 @@ def sheet_for(grids: dict[str, Grid], header: Header, name: str, place: str) -> 
 
 def _from_frame(frame: pd.DataFrame, header: Header, place: str) -> Sheet:
     labels = list(frame.index)
-    if not header.score(list(frame.columns))[0] and not isinstance(frame.index, pd.RangeIndex):
-        keyed = frame.index.name is not None or not pd.api.types.is_numeric_dtype(frame.index)
-        frame = frame.reset_index(names=str(frame.index.name or header.key)) if keyed else frame
+    if not header.score(list(frame.columns))[0] and (frame.index.name or not isinstance(frame.index, pd.RangeIndex)):
+        frame = frame.reset_index(names=str(frame.index.name or header.key), allow_duplicates=True)
     values = frame.astype(object).itertuples(index=False, name=None)
     sheet = from_grid(_bounded([[str(column) for column in frame.columns], *values], place), header, place)
     return Sheet(place, sheet.headings, [(labels[number - 2], row) for number, row in sheet.rows])

@@ -178,14 +178,14 @@ def test_an_adnd_plus_one_is_a_piecemeal_plus_five(adnd, piecemeal):
     [
         ("adnd", "chain mail; small shield +1; dexterity=16", "piecemeal", {"shield", "shield's magic", "dexterity"}),
         ("adnd", "chain mail +1; bareheaded=yes; buckler", "zones", {"magic", "bareheaded", "shield"}),
-        ("dicerank", "full plate; strength=good", "zones", {"strength"}),
+        ("dicerank", "full plate; grade=good", "zones", {"grade"}),
         ("adnd", "leather; bareheaded=yes", "piecemeal", set()),
         ("dicerank", "cuirass and helmet; visor=raised", "piecemeal", {"plate face"}),
         ("adnd", "monster_ac=3", "impact", {"monster_ac"}),
         ("zones", "plate; dexterity=20; level=3", "adnd", {"dexterity", "level"}),
         ("piecemeal", "mail hauberk +7 (wear 2); mail cowl; wear=3; skill=5", "adnd", {"magic", "wear", "skill"}),
         ("piecemeal", "mail byrnie; wear=5", "dicerank", {"mail byrnie", "wear"}),
-        ("dicerank", "plate underarms; strength=good", "zones", {"plate underarms", "strength"}),
+        ("dicerank", "plate underarms; grade=good", "zones", {"plate underarms", "grade"}),
     ],
 )
 def test_nothing_is_dropped_unreported(source, text, target, lost):

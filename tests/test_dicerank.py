@@ -74,7 +74,7 @@ def test_coverage_of_every_shape(coverage):
 
 @pytest.mark.parametrize("grade", GRADES)
 def test_every_strength_grade(dicerank, grade):
-    rows = al.odds(dicerank.wear("cuirass", strength=grade), degree=3)
+    rows = al.odds(dicerank.wear("cuirass", grade=grade), degree=3)
     assert rows.mean_damage[0] == pytest.approx(3 - sum(map(int, GRADES[grade])) / 8)
 
 
@@ -112,6 +112,10 @@ def test_one_piece_an_area_and_one_kind_of_attack(dicerank):
         dicerank.wear("plate chest", "mail chest")
     with pytest.raises(al.ArmorError, match="not both"):
         al.odds(dicerank.wear(), degree=1, attack_rank=1)
+
+
+def test_a_result_evaluated_again_is_worked_out_again(dicerank, coverage):
+    assert coverage.evaluate(dicerank.evaluate(["tournament armor"])).strength[0] == "maximum"
 
 
 def test_where_the_methods_disagree(dicerank):

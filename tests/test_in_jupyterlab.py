@@ -70,7 +70,8 @@ def test_a_control_changes_the_chart(chromium, server, home, name):
             before = page.inner_html(PICTURE)
             with browser.answered(page):
                 MOVES[name[:2]](page, home)
-            assert page.locator(PICTURE).count() == 1 and page.inner_html(PICTURE) != before
+            page.wait_for_function("([at, old]) => document.querySelector(at).innerHTML !== old", arg=[PICTURE, before])
+            assert page.locator(PICTURE).count() == 1
             assert page.locator(".armorlab-panel [role=alert]").all_inner_texts() == []
         else:
             assert "panels" not in page.inner_text(".jp-Notebook")

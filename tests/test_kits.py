@@ -85,7 +85,7 @@ def test_evaluate_keeps_the_index_and_other_columns(piecemeal):
 
 def test_evaluate_takes_kits_and_nothing_at_all(rules):
     assert rules.evaluate(pd.DataFrame({"pieces": []})).shape == (0, len(rules.stat_names) + 1)
-    assert len(rules.evaluate(rules.kits().values())) == len(rules.kits())
+    assert list(rules.evaluate(rules.kits()).index) == list(rules.kits())
     assert len(rules.evaluate([""])) == 1
 
 
@@ -154,6 +154,7 @@ def test_numbers_that_make_no_sense(piecemeal, bad):
         lambda: piecemeal.wear(skill=bad),
         lambda: kit.after_battle(bad),
         lambda: kit.sweep(wear=[bad]),
+        lambda: piecemeal.evaluate(pd.DataFrame({"pieces": ["", ""], "wear": pd.Series([1, bad], dtype=object)})),
     ):
         with pytest.raises(al.ArmorError, match="whole number"):
             call()

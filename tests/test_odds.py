@@ -184,10 +184,10 @@ def test_refusals(zones, arguments, words):
         al.odds(zones.wear("plate"), **arguments)
 
 
-def test_a_word_that_two_systems_share(zones, dicerank):
+def test_each_system_takes_the_keywords_that_it_knows(zones, dicerank):
     kits = [zones.wear("plate"), dicerank.wear("full plate")]
     assert al.odds(kits, strength=18, defense="fortitude").hit[0] == pytest.approx(0.35)
-    assert al.odds(kits, strength="maximum").stopped[1] == 1
+    assert al.odds(kits, grade="maximum").stopped[1] == 1
 
 
 def test_piecemeal_has_no_odds(piecemeal):

@@ -115,12 +115,12 @@ def test_the_converter(adnd, zones):
 def test_the_last_move_wins_in_a_search(piecemeal):
     panel = al.panels.best_kit(piecemeal.amend())
     for purse, bow in [(2000, -30), (100, 0), (1500, -10), (660, -5)]:
-        move(panel, purse=purse, bow=bow)
+        move(panel, purse=purse, worst_bow=bow)
     panel.settle()
     assert panel.frontier.query("armor_type == 15").price.min() == 652 and panel.frontier.price.max() <= 660
     panel.live._handle_custom_msg({"pick": int(panel.frontier.query("price == 280").index[0])}, [])
     assert panel.kit == piecemeal.wear("scale vest")
-    move(panel, must_wear="mail hauberk", purse=2000, bow=-40, most_weight=20)
+    move(panel, must_wear="mail hauberk", purse=2000, worst_bow=-40, most_weight=20)
     panel.settle()
     assert "The nearest weight that works is 33" in words(panel)
 

@@ -126,7 +126,7 @@ def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
         left = kit.remove(*old) if old else kit
         rows.append((str(new), "; ".join(old), (*left.worn, new), left.given))
     batch = batches.of_kits(rules, [row[2] for row in rows], [row[3] for row in rows])
-    columns = rules.compute(batch)
+    columns = rules.compute(batch if pieces is None else batches.legal(rules, batch))
     frame: dict[str, Any] = {"piece": [row[0] for row in rows], "replaces": [row[1] for row in rows]}
     for verdict, sign in (("better", 1), ("worse", -1)):
         frame[verdict] = [_moved(kit, columns, row, sign) for row in range(batch.size)]

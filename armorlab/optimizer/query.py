@@ -141,9 +141,9 @@ class Query:
 
 
 def _pieces(rules: Ruleset, given: Any, name: str) -> tuple[Worn, ...]:
-    each = [] if given is None or (isinstance(given, list | tuple | set) and not given) else several(given, name, 5000)
-    found = [w for one in each for w in (one.intact if isinstance(one, Kit) else kit_text.read(rules, one).worn)]
-    return tuple(dict.fromkeys(kit_text.read(rules, str(worn)).worn[0] for worn in found))
+    each = [] if given is None else several(given, name, 5000, least=0)
+    found = [w for one in each for w in kit_text.read(rules, str(one.add()) if isinstance(one, Kit) else one).worn]
+    return tuple(dict.fromkeys(found))
 
 
 def ranked(rules: Ruleset, name: object, what: str) -> str:
@@ -195,9 +195,7 @@ def read(
     excluded = tuple(each.piece for each in _pieces(rules, exclude, "exclude"))
     if both := [quote(name) for name in kept.pieces if name in excluded]:
         raise ArmorError(f"keep and exclude both name {listed(both)}. Take it out of one.")
-    places = (
-        [] if cover is None or (isinstance(cover, list | tuple | set) and not cover) else several(cover, "cover", 100)
-    )
+    places = [] if cover is None else several(cover, "cover", 100, least=0)
     covered = tuple(
         dict.fromkeys(
             body.describe(body.cells(str(place))).replace(" and ", ", ") for place in places if str(place).strip()

@@ -88,7 +88,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
         "dice_rank": rank,
         "dice": np.where(rolled.astype(bool), rolled, "none")[rules.band("ranks", "dice_rank", rank)],
         "mean_points": mean,
-        "strength": np.where(o["strength"].astype(bool), o["strength"], grade),
+        "strength": np.where(o["grade"].astype(bool), o["grade"], grade),
         "flank_bonus": np.where(helmet, rules.constant("helmet_flank_bonus"), rules.constant("flank_bonus")),
         "fatigue_check": total["face"] > 0,
         "skill_penalty": (helmet & (o["unfamiliar_helmet"] | o["bad_helmet"])) * rules.constant("helmet_skill_penalty"),
@@ -153,7 +153,7 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         grading = "the points method reads this row"
     yield Step("Dice", v["dice"], "no armor check" if v["dice"] == "none" else "a roll of 1 to 3 protects", ranked)
     gives = f"rolls of 1, 2 and 3 stop {listed(rules.rows('strengths')[v['strength']][roll] for roll in ROLLS)} degrees"
-    stated = kit.options["strength"] is not None
+    stated = kit.options["grade"] is not None
     origin = weakest([rules.origin(strengths=[v["strength"]]), "source" if stated else "inferred"])
     yield Step("Strength", v["strength"], f"{'as stated' if stated else grading}; {gives}", origin)
     fixed = rules.origin(constants=rules.rows("constants"))
@@ -241,7 +241,7 @@ SYSTEM = System(
     settings=(Field("method", "choice", "Method", "points", choices=("points", "coverage")),),
     options=(
         Field("visor", "choice", "Visor", "down", choices=("down", "raised"), uncovers="Fa"),
-        Field("strength", "choice", "Stated strength", refers="strengths", optional=True, is_armor=True),
+        Field("grade", "choice", "Stated strength", refers="strengths", optional=True, is_armor=True),
         Field("unfamiliar_helmet", "flag", "Unfamiliar helmet", False),
         Field("bad_helmet", "flag", "Ill-fitting or damaged helmet", False),
     ),
