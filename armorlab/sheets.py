@@ -6,7 +6,7 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -33,11 +33,12 @@ Grid = list[Sequence[Any]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """Headings, and the rows under them with the numbers that their owner sees."""
+    """Headings, and the rows under them with the numbers that their owner sees. `separated` means a text file."""
 
     place: str
     headings: list[str]
     rows: Sequence[tuple[Any, Sequence[Any]]]
+    separated: bool = False
 
     def at(self, row: object, heading: str) -> str:
         """Where a cell is, to begin a message."""
@@ -183,7 +184,7 @@ def read(source: Source, header: Header, name: str) -> Sheet:
         return _from_frame(source, header, f"The {name} DataFrame")
     path = as_path(source)
     if not is_workbook(path):
-        return from_grid(_text_grid(path, header), header, path.name)
+        return replace(from_grid(_text_grid(path, header), header, path.name), separated=True)
     grids = workbook(path)
     title = sheet_for(grids, header, name, path.name)
     return from_grid(grids[title], header, f"{path.name}, sheet {quote(title)}")

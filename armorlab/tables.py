@@ -131,11 +131,13 @@ def positions(sheet: Sheet, heads: Header, problems: list[str]) -> dict[str, int
             problems.append(f"{sheet.place} has two columns for {quote(name)}. Keep one.")
         elif name:
             found[name] = i
-        elif not heading and (rows := [n for n, row in sheet.rows if not is_blank(row[i])]) and any(sheet.headings[:i]):
-            problems.append(
-                f"{sheet.place}, row {rows[0]}, column {i + 1} has a value but no heading. "
+        elif not heading and sheet.separated and any(sheet.headings[:i]):
+            rows = [n for n, row in sheet.rows if not is_blank(row[i])]
+            problems += [
+                f"{sheet.place}, row {row}, column {i + 1} has a value but no heading. "
                 "Add a heading, or put quotation marks around a cell that holds the separator."
-            )
+                for row in rows
+            ]
     return found
 
 

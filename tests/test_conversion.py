@@ -6,7 +6,7 @@ import pytest
 
 import armorlab as al
 from armorlab import body
-from armorlab.conversion import likeness
+from armorlab.conversion import likeness, nearest
 from tests import generate
 
 NAMES = list(al.systems().index)
@@ -118,7 +118,10 @@ def test_a_system_to_itself_is_the_identity(rules):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_construction_is_the_nearest_of_all_legal_kits(dicerank, piecemeal, impact, seed):
+def test_construction_is_the_nearest_of_all_legal_kits(dicerank, piecemeal, impact, seed, monkeypatch):
+    if seed % 2:  # make small tables take the paths that large ones do
+        monkeypatch.setattr(nearest, "WIDTHS", (1, 2, 10_000))
+        monkeypatch.setattr(nearest, "CROWD", 1)
     rng = random.Random(seed)
     few = piecemeal.amend(remove={"pieces": rng.sample(list(piecemeal.positions), 65)})
     for to in (few, impact):

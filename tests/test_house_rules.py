@@ -148,6 +148,9 @@ def test_a_workbook_reads_back_equal(rules, tmp_path):
 def test_the_designers_loop(piecemeal, adnd, tmp_path):
     path = tmp_path / "house.xlsx"
     piecemeal.save(path)
+    book = openpyxl.load_workbook(path)
+    book["pieces"]["L5"] = "a note in the margin"
+    book.save(path)
     edit(path, "armor_types", 14, "min_av", 125)
     edit(path, "pieces", "scale vest", "price", "900,5")
     edit(path, "settings", "layering", "value", " FREE ")

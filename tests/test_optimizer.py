@@ -149,6 +149,22 @@ def test_the_whole_frontier_and_its_reuse(piecemeal):
         ]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_twins_that_differ_only_in_cost(seed):
+    rules, rng = twelve(seed), random.Random(seed)
+    twins = {
+        f"item {i + 6}": dict(rules.rows("pieces")[f"item {i}"]) | {"price": rng.randint(0, 150)} for i in range(6)
+    }
+    rules = rules.amend(pieces={name: row | {"weight": rng.randint(0, 14)} for name, row in twins.items()})
+    kits = every_kit(rules)
+    for limits in [{"at_least": {"price": 200}}, *(some_limits(rules, rng) for _ in range(8))]:
+        if len(fitting := within(rules, kits, **limits)):
+            found = as_worn(rules, al.frontier(rules, **limits))
+            assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(fitting, "armor_type")
+            for ask, expected in (("minimize", fitting.weight.min()), ("maximize", fitting.weight.max())):
+                assert al.optimize(rules, **{ask: "weight"}, **limits).weight[0] == expected
+
+
 def test_amounts_too_fine_for_one_objective():
     rules, rng = twelve(0), random.Random(0)
     rules = rules.amend(

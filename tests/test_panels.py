@@ -101,6 +101,11 @@ def test_the_duel():
     assert "alert" not in move(al.panels.duel(), attack_bonus=-5, attacks=6, hit_points=100, attack_mode="piercing")
 
 
+def test_the_duels_break_even_follows_house_rules(impact):
+    panel = al.panels.duel(impact.amend(constants={"base_target": {"value": 1}}).wear("helm"), bonus=0, damage="1d4")
+    assert json.loads(panel.live.frame["rows"]["rows_0_1"])[4]["y"] == 20  # soak 4 stops a d4; 20 faces hit AC 0
+
+
 def test_the_converter(adnd, zones):
     mine = zones.amend(pieces={"chainmail": {"chest": 9}})
     panel = al.panels.converter(adnd.wear("chain mail"), mine)
@@ -133,7 +138,7 @@ def test_every_system_can_be_shopped(rules):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-def test_a_party_through_battles_and_sessions(piecemeal, tmp_path, suffix):
+def test_a_party_through_battles_and_a_restart(piecemeal, tmp_path, suffix):
     path = tmp_path / f"party{suffix}"
     start = pd.DataFrame(
         {"name": ["Topo", "Rio"], "pieces": ["Topo's mail", "mail byrnie"], "wear": [4, 0], "gold": [3, 9]}

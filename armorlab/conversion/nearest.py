@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from armorlab import body
 from armorlab.conversion import likeness
@@ -11,8 +12,8 @@ from armorlab.conversion.likeness import BARE, SKULL, THORAX, WEIGHTS, Stack
 from armorlab.fields import Array
 from armorlab.ruleset import Ruleset, per_ruleset
 
-BEAM = 24
-MOST_OPEN = 100_000
+CROWD = 1000
+WIDTHS = (24, 500, 10_000, 200_000)
 FAR = 100
 TINY = 1e-9
 
@@ -77,6 +78,8 @@ class Wardrobe:
             sorted({table[i].tobytes(): i for i in reversed(range(len(table)))}.values()) for table in self._next
         ]
         self._tables = [table[rows] for table, rows in zip(self._next, self._unlike, strict=True)]
+        touched = [(table[:, self._bare] != self._bare).any(axis=0) for table in self._tables]
+        self._open = [np.any([*touched[i + 1 :], self._bare == 0], axis=0) for i in range(len(touched))]
         self.nearest = lru_cache(maxsize=4096)(self._nearest)
 
     def _moves(self, slot: Sequence[str]) -> list[dict[int, int]]:
@@ -121,9 +124,12 @@ class Wardrobe:
         bounds = [self._costs(np.frombuffer(wanted).reshape(len(body.CELLS), -1))]
         for table in self._tables[::-1]:
             bounds.insert(0, bounds[0].take(table).min(axis=0))
-        cost, picks, sure = self._descend(bounds, BEAM, np.inf)
-        if not sure:
-            picks = self._descend(bounds, MOST_OPEN, cost - TINY)[1] or picks
+        best, picks = np.inf, list[int]()
+        for width in WIDTHS:  # each pass gives the next a better kit to beat
+            cost, found, sure = self._descend(bounds, width, best - TINY)
+            best, picks = min((best, picks), (cost, found), key=lambda each: each[0])
+            if sure:
+                break
         return tuple(slot[rows[i] - 1] for slot, rows, i in zip(self.slots, self._unlike, picks, strict=True) if i)
 
     def _descend(self, bounds: list[Array], width: int, below: float) -> tuple[float, list[int], bool]:
@@ -131,14 +137,17 @@ class Wardrobe:
         stacks: Array = self._bare[None]
         trail, cut = [], np.inf
         cost = bounds[0][stacks].sum(axis=1)
-        for table, bound in zip(self._tables, bounds[1:], strict=True):
+        for table, bound, still_open in zip(self._tables, bounds[1:], self._open, strict=True):
             count, stacks = len(stacks), table.take(stacks, axis=1).reshape(-1, len(self._bare))
             cost = bound.take(stacks).sum(axis=1).round(10)
             keep = np.flatnonzero(cost < below)
             if not len(keep):
-                return np.inf, [], True
-            if len(keep) > width:
+                return np.inf, [], cut == np.inf
+            if len(keep) > min(width, CROWD):
                 keep = keep[np.argsort(cost[keep], kind="stable")]
+            if len(keep) > CROWD:  # of kits alike on every patch that can still change, only the nearest can win
+                keep = keep[~pd.DataFrame(stacks[keep][:, still_open]).duplicated().to_numpy()]
+            if len(keep) > width:
                 cut, keep = min(cut, cost[keep[width]]), keep[:width]
             stacks, cost = stacks[keep], cost[keep]
             trail.append((keep, count))

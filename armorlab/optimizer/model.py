@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model
 
 from armorlab.fields import DECIMALS, Array
 from armorlab.optimizer import regions
-from armorlab.optimizer.query import Goal, Pieces, Query
+from armorlab.optimizer.query import COSTS, Goal, Pieces, Query
 from armorlab.optimizer.regions import FAR, Region, Span
 from armorlab.rulebooks import piecemeal
 
@@ -70,6 +70,25 @@ class Problem:
             low = low if limit.kind == "at most" else max(low, math.ceil(units))
             high = high if limit.kind == "at least" else min(high, math.floor(units))
         return low, high
+
+    def drop_outclassed(self) -> None:
+        """Leave out each piece that a twin beats: one for the same slot, alike in all but costing and weighing no more.
+
+        Swapping in the twin changes no other stat, so this is safe when only the best kit is wanted and nothing asks
+        for a higher price or weight.
+        """
+        query, price, weight = self.query, self.sums["price"].each, self.sums["weight"].each
+        if any(limit.stat in COSTS and limit.kind != "at most" for limit in query.limits):
+            return
+        traits = [self.tables.piece_base, self.fresh, self.sums["av"].each, self.tables.piece_arm, *self.covering]
+        kinds = np.column_stack([query.rules.slot_of, query.among(query.owned), *traits]).tolist()
+        allowed, lightest = {piece for slot in query.slots for piece in slot}, dict[tuple[int, ...], int]()
+        for piece in (p for p in np.lexsort((weight, price)).tolist() if p in allowed and self.usable[p]):
+            kind = tuple(kinds[piece])
+            if weight[piece] < lightest.get(kind, SAFE):
+                lightest[kind] = weight[piece]
+            else:
+                self.usable[piece] = False
 
     def within(self, pieces: Pieces, spans: dict[str, Span]) -> bool:
         """Whether a kit's sums are within these spans."""

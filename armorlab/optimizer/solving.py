@@ -15,6 +15,7 @@ from armorlab.ruleset import Ruleset, per_ruleset
 
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
+MOST_SETTLED = 150
 Search = Callable[[Model], Iterator[Pieces]]
 
 
@@ -54,7 +55,11 @@ def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
 
 
 def _ties(query: Query, settled: bool = True) -> list[Goal]:
-    """The cheaper, then the lighter. If `settled`, the earlier in the table, which a whole frontier cannot afford."""
+    """The cheaper, then the lighter, then the earlier in the table, so that every machine picks the same kit.
+
+    The last doubles the work, so long searches go without it.
+    """
+    settled = settled and len(query.rules.positions) <= MOST_SETTLED
     return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), *[Goal("order")] * settled]
 
 
@@ -70,12 +75,15 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
             model.forbid(pieces)
 
     problem = Problem(query)
+    if top == 1 and goal not in [Goal(stat, -1) for stat in COSTS]:
+        problem.drop_outclassed()
     return _run(problem, [problem.types], search, top)[0]
 
 
 def levels(query: Query, whole: bool) -> list[Pieces]:
     """For each armor type, the cheapest kit or, if `whole`, each lighter one in turn until none is left."""
     problem = Problem(query)
+    problem.drop_outclassed()
     weights = problem.sums["weight"].each
 
     def search(model: Model) -> Iterator[Pieces]:

@@ -20,6 +20,7 @@ class Duel(Panel):
         super().__init__()
         self.kits = kits
         rulesets = dict.fromkeys(kit.rules for kit in kits.values())
+        self._soaking = next((rules for rules in rulesets if rules.name == "impact"), None)
         situation = {name: f for rules in rulesets for name, f in rules.bound(fights.combat(rules).situation).items()}
         fields = [
             fights.BONUS,
@@ -39,7 +40,7 @@ class Duel(Panel):
         """All three charts, over the numbers."""
         given: dict[str, Any] = {name: control.value for name, control in self._attacker.items()}
         found, standing = combat.odds(self.kits, **given), combat.survival(self.kits, **given)
-        even = duels.break_even(combat.break_even(given["bonus"], given["damage"]), 290)
+        even = duels.break_even(combat.break_even(given["bonus"], given["damage"], rules=self._soaking), 290)
         plots = [[duels.damage_stopped(found, 230), even], [duels.survival(standing, 600)]]
         columns = (
             found[name].tolist() for name in ("kit", "system", "hit", "mean_damage", "unit", "mean_rounds", "origin")

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests import browser
-from tests.benchmarks.measure import once, shown, timed
+from tests.benchmarks.measure import once, python, shown, timed
 
 
 def run(seed):
@@ -13,6 +13,8 @@ def run(seed):
 
     yield "Work", "armorlab"
     yield "`armorlab --version`", timed(lambda: command("--version"))
+    first = "import armorlab as al; al.panels.wardrobe(al.load('piecemeal'))._repr_mimebundle_()"
+    yield "A new process's first panel, imports and still picture included", timed(lambda: python(first))
     with TemporaryDirectory() as home:
         serving = browser.serve(home)
         yield "`armorlab`, until JupyterLab is serving", shown(once(serving.__enter__)[0])
