@@ -34,7 +34,8 @@ def misspelt_option(rules: Ruleset, heading: str, values: Iterable[Any], present
 def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
     """The frame's own heading for `pieces` and for each option that it gives."""
     names, found = Names(["pieces", *rules.options]), dict[str, Any]()
-    for heading in frame.columns:
+    mine = frame.attrs.get("own", ())  # set by read_roster
+    for heading in (heading for heading in frame.columns if heading not in mine):
         if (name := names.get(heading)) in found:
             raise ArmorError(f"The frame has two columns for {name!r}. Keep one.")
         if name:
@@ -42,7 +43,7 @@ def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
     if "pieces" not in found:
         raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, frame.columns))}.")
     for i, heading in enumerate(frame.columns):
-        own = heading not in (*found.values(), *rules.stat_names, *frame.attrs.get("own", ()))
+        own = heading not in (*found.values(), *rules.stat_names, *mine)
         if own and (near := misspelt_option(rules, str(heading), frame.iloc[:, i], list(found))):
             raise ArmorError(f"No option {quote(heading)} in {rules.name}. Did you mean {near!r}? Rename the column.")
     return found

@@ -11,7 +11,7 @@ from armorlab.errors import ArmorError
 from armorlab.fields import is_blank
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names, quote
-from armorlab.rosters import read_roster, roster_kits
+from armorlab.rosters import option_columns, read_roster, roster_kits
 from armorlab.ruleset import Ruleset
 
 MOST_CARDS = 2000
@@ -59,7 +59,7 @@ def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
         if rules is None:
             raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
         frame = read_roster(roster, rules)
-        own = frame.drop(columns=["name", "pieces", *rules.options], errors="ignore").to_dict("records")
+        own = frame.drop(columns=["name", "pieces", *option_columns(frame, rules)]).to_dict("records")
         roster = roster_kits(frame, rules)
     kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
     details = (tuple(pair for pair in row.items() if not is_blank(pair[1])) for row in own or [{}] * len(kits))

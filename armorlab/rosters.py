@@ -170,9 +170,14 @@ def as_roster(given: Any) -> pd.DataFrame:
     return pd.DataFrame({"name": names, "pieces": map(str, kits)})
 
 
+def option_columns(roster: pd.DataFrame, rules: Ruleset) -> list[str]:
+    """The columns of a roster that hold options."""
+    return [name for name in rules.options if name in roster and name not in _mine(roster)]
+
+
 def with_kit(roster: pd.DataFrame, row: int, kit: Kit) -> pd.DataFrame:
     """A roster in which one row wears another kit. Options go in their columns where it has them."""
-    cells = {name: value for name, value in kit.options.items() if name in roster}
+    cells = {name: kit.options[name] for name in option_columns(roster, kit.rules)}
     text = kit_text.write(kit.worn, {name: value for name, value in kit.given.items() if name not in cells})
     changed = roster.copy()
     for name, value in (cells | {"pieces": text}).items():

@@ -179,6 +179,13 @@ def test_a_party_keeps_the_wearer_and_the_users_own_file(piecemeal, tmp_path):
     assert [file.read_bytes() for file in sorted(tmp_path.glob("party.bak*"))] == [typed, before]
 
 
+def test_an_own_column_with_an_options_name_is_left_alone(piecemeal, tmp_path):
+    (tmp_path / "party.csv").write_text("name,pieces,skill\nWren,mail cowl,archery")
+    panel = al.panels.party(piecemeal, tmp_path / "party.csv", columns={"skill": None})
+    move(panel, hits_taken=10, record=True)
+    assert piecemeal.evaluate(panel.roster)[["skill", "av"]].values.tolist() == [["archery", 14]]
+
+
 def test_loot_is_judged_against_the_kit_on_show(piecemeal):
     panel = al.panels.wardrobe(piecemeal)
     assert "Armor type 14 to 15" in move(panel, would_it="mail leggings")

@@ -102,7 +102,7 @@ def _attacker(source: Ruleset, to: Ruleset, by: str, given: Mapping[str, Any]) -
         if given:
             raise ArmorError(f"{quote(next(iter(given)))} describes an attacker, which only by='protection' uses.")
         return None
-    for rules in (rules for rules in (source, to) if rules.system.combat is None):
+    if rules := next((rules for rules in (source, to) if rules.system.combat is None), None):
         raise ArmorError(
             f"Cannot convert by protection to or from {rules.name}: its page has no attack tables, so the share of "
             "damage that it stops is unknown. Use by='construction'."
@@ -127,9 +127,8 @@ def convert(kit: Kit, to: Ruleset, by: str = "construction", **attacker: Any) ->
     if kit.rules.name == to.name and not foe:
         with suppress(ArmorError):
             return Conversion(kit, to.wear(str(kit)), by)
-    for piece in (
-        p for p in kit.pieces if "construction" in kit.rules.tables and p not in kit.rules.rows("construction")
-    ):
+    described = kit.rules.rows("construction" if "construction" in kit.rules.tables else "pieces")
+    if piece := next((piece for piece in kit.pieces if piece not in described), None):
         raise ArmorError(
             f"Nothing says what {piece!r} is made of, so it cannot be converted. Give it a material and coverage, "
             "or a row in the construction table."

@@ -88,9 +88,10 @@ def put(control: Any, value: Any) -> None:
 
 def offer(control: Any, options: Iterable[Any], value: Any) -> None:
     """Give a drop-down list other entries."""
-    if (entries := tuple(options)) != control.options:
-        control.options = entries
-    control.value = value
+    with control.hold_sync():
+        if (entries := tuple(options)) != control.options:
+            control.options = entries
+        control.value = value
 
 
 def gap() -> Any:

@@ -16,9 +16,10 @@ function render({ model, el }) {
       spec = model.get("spec");
       view?.finalize();
       holder.replaceChildren();
-      const datasets = Object.fromEntries(Object.entries(frame.rows).map(([name, rows]) => [name, JSON.parse(rows)]));
+      const whole = { datasets: {}, ...JSON.parse(spec) };
+      for (const [name, rows] of Object.entries(frame.rows)) whole.datasets[name] = JSON.parse(rows);
       const target = holder.appendChild(document.createElement("div"));
-      ({ view } = await vegaEmbed(target, { ...JSON.parse(spec), datasets }, { actions: false, renderer: "svg" }));
+      ({ view } = await vegaEmbed(target, whole, { actions: false, renderer: "svg" }));
       view.addEventListener("click", (_, item) => item?.datum?.pick != null && model.send({ pick: item.datum.pick }));
     } else {
       const changed = Object.entries(frame.rows).filter(([name, rows]) => rows !== shown.rows[name]);

@@ -81,7 +81,6 @@ class Live(anywidget.AnyWidget):
 
     def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The view as a picture and a digest, for a notebook that is read without running."""
-        spec = json.loads(self.spec) | {
-            "datasets": {name: json.loads(rows) for name, rows in self.frame["rows"].items()}
-        }
+        spec = json.loads(self.spec)
+        spec.setdefault("datasets", {}).update({name: json.loads(rows) for name, rows in self.frame["rows"].items()})
         return showing.bundle(spec, f"<{label} {showing.digest(spec, self.frame['above'], self.frame['below'])}>")

@@ -94,7 +94,8 @@ class Party(Panel):
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:
         """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""
-        return {name: value for name, value in kit.wearer.items() if name in self._history[-1].roster}
+        columns = rosters.option_columns(self._history[-1].roster, self._rules)
+        return {name: value for name, value in kit.wearer.items() if name in columns}
 
     def _typed(self, text: str) -> None:
         kit = self._rules.wear(text)

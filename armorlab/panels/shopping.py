@@ -21,7 +21,7 @@ from armorlab.ruleset import Ruleset
 COVER = {
     "nothing in particular": "",
     "skull": "skull",
-    "head and torso": "skull, neck, torso",
+    "skull, neck, torso": "skull, neck, torso",
     "everything": "head torso arms legs",
 }
 _LABELS = {
