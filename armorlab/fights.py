@@ -15,7 +15,7 @@ from armorlab.errors import ArmorError
 from armorlab.fields import Array, Field, several
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names, listed
-from armorlab.ruleset import Ruleset
+from armorlab.ruleset import Ruleset, per_ruleset
 from armorlab.system import HIT_POINTS, Batch, Combat, Values
 
 MOST_CELLS = 5_000_000
@@ -40,6 +40,23 @@ def combat(rules: Ruleset) -> Combat:
             "To fight in this kit, convert it first: al.convert(kit, to=al.load('adnd')).kit."
         )
     return rules.system.combat
+
+
+@per_ruleset
+def situation_fields(rules: Ruleset) -> Mapping[str, Field]:
+    """The keywords that describe an attack under these rules."""
+    return rules.bound([ATTACKS, *combat(rules).situation])
+
+
+def read_situation(rules: Ruleset, given: Values) -> Values:
+    """The whole situation under these rules, from those of the keywords that they know."""
+    return {name: field.read(given.get(name, field.default)) for name, field in situation_fields(rules).items()}
+
+
+def facing(rules: Ruleset, situation: Values, options: Values) -> Values:
+    """A kit's options, with whatever the situation implies."""
+    implied = combat(rules).implied
+    return {**options, **(implied(rules, situation, options) if implied else {})}
 
 
 class Round(NamedTuple):
@@ -126,7 +143,7 @@ class Grid:
         rulesets = list(dict.fromkeys(kit.rules for kit in found))
         fields = {name: field for rules in rulesets for name, field in rules.options.items()}
         for rules in rulesets:
-            fields |= rules.bound([ATTACKS, *combat(rules).situation])
+            fields |= situation_fields(rules)
         where, values = f"odds for {listed(dict.fromkeys(rules.name for rules in rulesets))}", {}
         for typed, value in keywords.items():
             name = Names(fields).find(typed, "keyword", where)
@@ -171,21 +188,19 @@ class Grid:
     def _groups(self) -> list[Group]:
         """Kits that share a situation, a ruleset and damage rolls, each with its place and its options."""
         rulesets = dict.fromkeys(kit.rules for kit in self.kits)
-        fields = {rules: rules.bound([ATTACKS, *combat(rules).situation]) for rules in rulesets}
-        situational = {name for each in fields.values() for name in each}
+        situational = {name for rules in rulesets for name in situation_fields(rules)}
         found: list[Group] = []
         for variant, values in enumerate(itertools.product(*self.keywords.values())):
             given = dict(zip(self.keywords, values, strict=True))
-            for rules, each in fields.items():
-                situation = {name: field.read(given.get(name, field.default)) for name, field in each.items()}
+            for rules in rulesets:
+                situation = read_situation(rules, given)
                 mine = {
                     name: rules.options[name].read(given[name])
                     for name in given.keys() & rules.options.keys() - situational
                 }
-                implied, by_damage = combat(rules).implied, dict[str, list[tuple[int, Values]]]()
+                by_damage: dict[str, list[tuple[int, Values]]] = {}
                 for i, kit in ((i, kit) for i, kit in enumerate(self.kits) if kit.rules == rules):
-                    options = {**kit.options, **mine}
-                    options |= implied(rules, situation, options) if implied else {}
+                    options = facing(rules, situation, {**kit.options, **mine})
                     by_damage.setdefault(options.get("damage", USUAL_DAMAGE), []).append((i, options))
                 for usual, members in by_damage.items():
                     label, roll = dice.read(usual)

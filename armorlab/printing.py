@@ -11,7 +11,7 @@ from armorlab.errors import ArmorError
 from armorlab.fields import is_blank
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names, quote
-from armorlab.rosters import option_columns, read_roster, roster_kits
+from armorlab.rosters import open_roster, option_columns
 from armorlab.ruleset import Ruleset
 
 MOST_CARDS = 2000
@@ -58,9 +58,8 @@ def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
     if isinstance(roster, pd.DataFrame | str | os.PathLike):
         if rules is None:
             raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
-        frame = read_roster(roster, rules)
+        frame, roster = open_roster(roster, rules)
         own = frame.drop(columns=["name", "pieces", *option_columns(frame, rules)]).to_dict("records")
-        roster = roster_kits(frame, rules)
     kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
     details = (tuple(pair for pair in row.items() if not is_blank(pair[1])) for row in own or [{}] * len(kits))
     return Cards(kits, tuple(details))

@@ -131,6 +131,13 @@ def read_roster(path: sheets.Source, rules: Ruleset, columns: Columns | None = N
 
     `columns` maps your headings to ours. An empty option cell takes the kit text's value, or else the default.
     """
+    return open_roster(path, rules, columns)[0]
+
+
+def open_roster(
+    path: sheets.Source, rules: Ruleset, columns: Columns | None = None
+) -> tuple[pd.DataFrame, dict[str, Kit]]:
+    """What `read_roster` and `roster_kits` give, from one reading."""
     sheet, at, members = _read(path, rules, columns or {})
     found: dict[str, Any] = {}
     names = {i: name for name, i in at.items()}
@@ -145,12 +152,15 @@ def read_roster(path: sheets.Source, rules: Ruleset, columns: Columns | None = N
             found[heading or f"column {i + 1}"] = _own(cells)
     roster = pd.DataFrame(found)
     roster.attrs["own"] = [heading for heading, ours in (columns or {}).items() if ours is None] or list(_mine(path))
-    return roster
+    return roster, _by_name(members)
 
 
 def roster_kits(roster: sheets.Source, rules: Ruleset) -> dict[str, Kit]:
     """Each wearer's kit by name, from a roster or its path. A repeated name is numbered: `Guard`, `Guard (2)`."""
-    members = _read(roster, rules, {})[2]
+    return _by_name(_read(roster, rules, {})[2])
+
+
+def _by_name(members: list[tuple[str, str, Kit]]) -> dict[str, Kit]:
     found: dict[str, Kit] = {}
     taken, counts = {name for name, *_ in members}, Counter[str]()
     for name, _, kit in members:

@@ -18,7 +18,7 @@ def _only(rules: Ruleset, name: str) -> None:
 
 
 def _choices(rules: Ruleset, keyword: str) -> tuple[Any, ...]:
-    return next(field.choices for field in fights.combat(rules).situation if field.name == keyword)
+    return fights.situation_fields(rules)[keyword].choices
 
 
 def modes(rules: Ruleset) -> tuple[str, ...]:

@@ -23,16 +23,14 @@ class Attacker:
     """One attacker, facing kits of two systems."""
 
     def __init__(self, given: Mapping[str, Any], *rulesets: Ruleset) -> None:
-        self.fields = {rules: rules.bound([fights.ATTACKS, *fights.combat(rules).situation]) for rules in rulesets}
-        names = Names([*USUAL, *(name for each in self.fields.values() for name in each)])
+        names = Names([*USUAL, *(name for rules in rulesets for name in fights.situation_fields(rules))])
         self.given = {names.find(name, "keyword", "an attacker"): value for name, value in given.items()}
         self.bonus = np.array([fights.BONUS.read(self.given.get("bonus", USUAL["bonus"]))])
 
     def stopped(self, rules: Ruleset, options: Values, batch: Callable[[Values], Batch]) -> Array:
         """The share of damage stopped by each kit in the batch that `batch` makes for these options."""
-        situation = {name: f.read(self.given.get(name, f.default)) for name, f in self.fields[rules].items()}
-        implied = fights.combat(rules).implied
-        options = {**options, **(implied(rules, situation, options) if implied else {})}
+        situation = fights.read_situation(rules, self.given)
+        options = fights.facing(rules, situation, options)
         rolls, kits = [dice.read(self.given.get("damage", USUAL["damage"]))[1]], batch(options)
         taken, bare = (
             fights.attack(rules, b, self.bonus, rolls, situation)[0].mean for b in (kits, fights.unarmored(rules, kits))

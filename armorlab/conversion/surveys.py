@@ -10,7 +10,7 @@ from armorlab.conversion.converting import Conversion, convert
 from armorlab.fields import several
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names
-from armorlab.rosters import option_columns, read_roster, roster_kits
+from armorlab.rosters import open_roster, option_columns
 from armorlab.ruleset import Ruleset, as_rules
 from armorlab.sheets import Source
 
@@ -67,8 +67,8 @@ def convert_roster(
     roster: Source, rules: Ruleset, to: Ruleset, by: str = "construction", **attacker: Any
 ) -> pd.DataFrame:
     """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added."""
-    frame = read_roster(roster, rules)
-    done = [each for _, each in _each(roster_kits(frame, rules), as_rules(to, "to"), by, attacker)]
+    frame, kits = open_roster(roster, rules)
+    done = [each for _, each in _each(kits, as_rules(to, "to"), by, attacker)]
     own = frame.drop(columns=option_columns(frame, rules))
     # A column of the user's own must not turn into an option, or be replaced, because of its name.
     taken = Names([*to.options, "was", "fidelity", "losses"])

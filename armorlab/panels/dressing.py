@@ -45,7 +45,7 @@ class Wardrobe(KitPanel):
         rules, system = kit.rules, kit.rules.system
         self._chart: Callable[..., Plot] | None
         self._chart, asked = _CHARTS.get(rules.name, (duels.chance_to_hit if system.combat else None, ()))
-        situation = rules.bound(system.combat.situation) if system.combat else {}
+        situation = fights.situation_fields(rules) if system.combat else {}
         self._attacker = controls.for_fields((situation[f] if isinstance(f, str) else f for f in asked), {})
         self._slots: dict[tuple[str, ...], Any] = {}
         pages = self._piece_pages(rules)
@@ -88,8 +88,9 @@ class Wardrobe(KitPanel):
     def _change(self, worn: list[Worn]) -> None:
         try:
             self._kit = Kit(self._kit.rules, worn, self._kit.given)
-        finally:
-            self.follow()
+        except ArmorError:
+            self.follow()  # put the control back; a change that is taken is followed on refresh
+            raise
 
     def _swap(self, slot: tuple[str, ...], piece: str) -> None:
         self._change([each for each in self._kit.worn if each.piece not in slot] + ([Worn(piece)] if piece else []))

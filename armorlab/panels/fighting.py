@@ -21,7 +21,7 @@ class Duel(Panel):
         self.kits = kits
         rulesets = dict.fromkeys(kit.rules for kit in kits.values())
         self._soaking = next((rules for rules in rulesets if rules.name == "impact"), None)
-        situation = {name: f for rules in rulesets for name, f in rules.bound(fights.combat(rules).situation).items()}
+        situation = {name: f for rules in rulesets for name, f in fights.situation_fields(rules).items()}
         fields = [
             fights.BONUS,
             fights.HP,

@@ -32,11 +32,11 @@ class State(NamedTuple):
 class Party(Panel):
     """Records hits and repairs, with undo, and saves each change. `roster` and `kits` give the party as it stands."""
 
-    def __init__(self, rules: Ruleset, path: Path, roster: pd.DataFrame) -> None:
+    def __init__(self, rules: Ruleset, path: Path, roster: pd.DataFrame, kits: dict[str, Kit]) -> None:
         super().__init__()
         self._rules, self._file, self._links = rules, RosterFile(path, roster), ""
         self._news = f"Opened {path.name}." if path.exists() else "A new roster."
-        self._history = [State(roster, rosters.roster_kits(roster, rules), self._news)]
+        self._history = [State(roster, kits, self._news)]
         self._who = self.on(controls.choice("Who", self.kits, label_width=70))
         self._text = self.on(controls.text("Kit text", label_width=76), self._typed)
         self._piece = self.on(controls.choice("Where", [WHOLE_KIT], label_width=70))
@@ -150,11 +150,11 @@ class Party(Panel):
     def _upload(self, control: Any, _: Any) -> None:
         def read(path: Path) -> None:
             try:
-                roster = rosters.read_roster(path, self._rules)
+                roster, kits = rosters.open_roster(path, self._rules)
             except ArmorError as error:
                 raise ArmorError(f"This panel takes a {self._rules.name} roster. {error}") from None
             self._file.back_up_next()
-            self._push(roster, f"Uploaded {path.name}.")
+            self._push(roster, f"Uploaded {path.name}.", kits)
 
         controls.with_upload(control, read)
 
@@ -201,4 +201,4 @@ def party(rules: Ruleset, path: str | os.PathLike[str], start: Any = None, colum
     if file.suffix.lower() not in (".csv", ".xlsx"):
         raise ArmorError(f"A party is kept in a .csv or .xlsx file, not {file.name!r}.")
     source = file if start is None or file.exists() else rosters.as_roster(start)
-    return Party(rules, file, rosters.read_roster(source, as_rules(rules), columns))
+    return Party(rules, file, *rosters.open_roster(source, as_rules(rules), columns))
