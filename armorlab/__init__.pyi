@@ -1,9 +1,9 @@
 from .errors import ArmorError as ArmorError
+from .files.frames import write_table as write_table
 from .kit import Kit as Kit
 from .loading import load as load
 from .loading import systems as systems
 from .ruleset import Ruleset as Ruleset
-from .saving import write_table as write_table
 
 __version__: str
 from . import charts as charts
@@ -20,12 +20,12 @@ from .conversion.surveys import conversion_table as conversion_table
 from .conversion.surveys import convert_roster as convert_roster
 from .conversion.surveys import disagreements as disagreements
 from .conversion.surveys import round_trips as round_trips
+from .files.roster_files import read_roster as read_roster
+from .files.roster_files import roster_kits as roster_kits
+from .files.roster_files import write_roster as write_roster
 from .optimizer.asking import frontier as frontier
 from .optimizer.asking import optimize as optimize
 from .optimizer.asking import swaps as swaps
 from .optimizer.asking import upgrades as upgrades
 from .printing import cards as cards
 from .printing import show as show
-from .rosters import read_roster as read_roster
-from .rosters import roster_kits as roster_kits
-from .rosters import write_roster as write_roster

@@ -1,5 +1,6 @@
 """Auditing a ruleset: findings worked out from its tables and results, each with its evidence."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
@@ -11,7 +12,7 @@ import pandas as pd
 from armorlab import body
 from armorlab.fields import show
 from armorlab.kit import Kit
-from armorlab.names import listed
+from armorlab.names import Names, listed
 from armorlab.optimizer import asking
 from armorlab.optimizer.query import COSTS, Limit, Query
 from armorlab.ruleset import Ruleset, as_rules
@@ -112,6 +113,35 @@ def missing(rules: Ruleset) -> Iterator[Finding]:
         yield Finding("missing value", name, f"the named kit {name} cannot be worn", rules.rows("kits")[name]["pieces"])
 
 
+def outliers(rules: Ruleset) -> Iterator[Finding]:
+    """House values far outside all that the book has for that column and slot: often a column of another meaning."""
+    book = rules.book.rows("pieces")
+    table = next(table for table in rules.system.tables if table.name == "pieces")
+    numeric = [field.name for field in table.fields if field.kind == "whole"]
+    for piece, row in rules.rows("pieces").items():
+        peers = [other for other in book.values() if other["slot"] == row["slot"]] if piece in rules.suits else []
+        for column in numeric if row["origin"] == "house" else ():
+            usual = [other[column] for other in peers or book.values() if other[column] is not None]
+            if row[column] is None or not usual:
+                continue
+            low, high, value = min(usual), max(usual), row[column]
+            if value < 0 <= low or not low - (high - low) <= value <= high + max(high - low, abs(high)):
+                evidence = f"{value}; the book's run from {low} to {high}. Was a modifier given for a value?"
+                yield Finding("out of range", piece, f"the {column} of {piece} is unlike any in the book", evidence)
+
+
+def lookalikes(rules: Ruleset) -> Iterator[Finding]:
+    """New pieces that were probably meant to change one of the book's, whose name they shorten or misspell."""
+    old = [piece for piece in rules.book.positions if piece in rules.positions]
+    names, words = Names(old, rules.aliases), {piece: set(piece.lower().split()) for piece in old}
+    for piece in (piece for piece in rules.positions if piece not in rules.book.positions):
+        longer = [other for other in old if set(piece.lower().split()) < words[other]]
+        like = names.get(piece) or (longer[0] if len(longer) == 1 else names.nearest(piece, 0.92))
+        if like and not re.search(r"\d", piece):
+            evidence = f"{piece} is a new piece, and {like} is still there. To change {like}, use that very name"
+            yield Finding("lookalike", piece, f"{piece} may be meant for {like}", evidence)
+
+
 def _bands(rules: Ruleset) -> Iterator[tuple[Any, list[list[tuple[Any, Any]]]]]:
     """Each table of bands that a stat selects from, with its rows in order, by group."""
     for table in (table for table in rules.system.tables if table.stat):
@@ -197,12 +227,13 @@ def _additions(rules: Ruleset, probes: list[Kit]) -> Iterator[Finding]:
 def audit(rules: Ruleset) -> pd.DataFrame:
     """What a designer should look at: a row for each finding, with its `check`, `subject` and `evidence`.
 
-    The checks are dominated pieces, weights and prices out of line, missing values, unreachable bands, cliffs,
-    armor that costs no penalty, and armor that makes a kit worse.
+    The checks are lookalike names, values out of range, dominated pieces, weights and prices out of line, missing
+    values, unreachable bands, cliffs, armor that costs no penalty, and armor that makes a kit worse.
     """
     ladder = asking.levels(Query(as_rules(rules)), whole=False)
     probes = list(dict.fromkeys([*rules.kits().values(), *map(rules.wear, ladder["pieces"])]))
-    found = [finding for check in (dominated, out_of_line, missing, unreachable, cliffs) for finding in check(rules)]
+    of_tables = (lookalikes, outliers, dominated, out_of_line, missing, unreachable, cliffs)
+    found = [finding for check in of_tables for finding in check(rules)]
     found += [*_free_steps(rules, ladder), *_additions(rules, probes)]
     checks = list(dict.fromkeys(finding.check for finding in found))
     return pd.DataFrame(sorted(found, key=lambda f: checks.index(f.check)), columns=list(Finding._fields), dtype="str")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 
 from armorlab import kit_text
 from armorlab.errors import ArmorError
-from armorlab.fields import Array, Field
+from armorlab.fields import Array
 from armorlab.kit_text import Item, Worn
 from armorlab.system import Batch, Columns
 
@@ -114,24 +113,6 @@ def of_text(rules: Ruleset, texts: pd.Series[Any], seen: dict[str, Item], proble
         twice = rows[at][(options[name][rows[at]] != values) & pd.notna(values)]
         problems += [(row, "pieces", f"{name} is given twice. Keep one.") for row in twice]
     return Batch(len(texts), row, piece, magic, wear, options)
-
-
-def with_columns(batch: Batch, columns: Iterable[tuple[Field, pd.Series[Any]]], problems: Problems) -> Batch:
-    """The batch with options taken from columns of a DataFrame."""
-    options = dict(batch.options)
-    for field, column in columns:
-        codes, distinct = pd.factorize(
-            column.astype("str") if column.dtype == object else column, use_na_sentinel=False
-        )
-        values = []
-        for code, value in enumerate(distinct):
-            try:
-                values.append(field.read(value))
-            except ArmorError as error:
-                values.append(field.default)
-                problems += [(row, str(column.name), str(error)) for row in np.flatnonzero(codes == code)]
-        options[field.name] = field.array(values)[codes]
-    return replace(batch, options=options)
 
 
 def illegal(rules: Ruleset, batch: Batch) -> Problems:

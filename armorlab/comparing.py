@@ -6,11 +6,11 @@ import pandas as pd
 
 from armorlab.errors import ArmorError
 from armorlab.fields import several, show
+from armorlab.files.roster_files import roster_kits
 from armorlab.kit import Kit
 from armorlab.names import Names
 from armorlab.optimizer import asking
 from armorlab.optimizer.query import Query
-from armorlab.rosters import roster_kits
 from armorlab.ruleset import Ruleset, as_rules
 
 MOST_KITS = 100_000

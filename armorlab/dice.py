@@ -12,6 +12,7 @@ import numpy as np
 from armorlab.errors import ArmorError
 from armorlab.fields import Array
 from armorlab.names import quote
+from armorlab.numerals import number, plain_dashes
 
 if TYPE_CHECKING:
     import icepool
@@ -24,17 +25,18 @@ Terms = tuple[tuple[tuple[int, int], ...], int]
 
 def _terms(notation: object) -> Terms:
     """Signed (count, sides) pairs, and the constant."""
-    text = re.sub(
-        r"\s*([-+d])\s*", r"\1", str(notation).strip().lower().replace("\u2212", "-").replace("\u2013", "-")
-    ).replace("+-", "-")
+    if (flat := number(notation)).is_integer():
+        notation = int(flat)
+    text = plain_dashes(str(notation).strip().lower())
+    text = re.sub(r"\s*([-+d])\s*", r"\1", text).replace("+-", "-")
     if len(text) > 200 or not re.fullmatch(rf"[-+]?(?:{_TERM})(?:[-+](?:{_TERM}))*", text):
         raise ArmorError(f"Cannot read the dice {quote(notation)}. Write a count, 'd' and the sides, like '2d6+1'.")
     if re.fullmatch(r"\d+-\d+", text):
         raise ArmorError(f"{quote(notation)} looks like a range, which does not say the dice. Write 2-8 as '2d4'.")
     dice, constant = [], 0
-    for sign, count, sides, number in re.findall(rf"([-+]?)(?:{_TERM})", text):
-        if number:
-            constant += int(sign + number)
+    for sign, count, sides, plain in re.findall(rf"([-+]?)(?:{_TERM})", text):
+        if plain:
+            constant += int(sign + plain)
         elif int(sides) and int(count or 1):
             dice.append((int(sign + (count or "1")), int(sides)))
         else:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from armorlab import batches, tables
+from armorlab import batches, kit_rows
 from armorlab.errors import ArmorError, refuse_all
-from armorlab.fields import Field, is_blank
+from armorlab.headings import Columns
 from armorlab.kit_text import Item
-from armorlab.names import Names, listed, quote
+from armorlab.names import listed, quote
+from armorlab.system import Columns as Results
 
 if TYPE_CHECKING:
     from armorlab.ruleset import Ruleset
@@ -21,62 +22,62 @@ MOST_ROWS = 10_000_000
 CHUNK = 8192  # rows whose arrays fit the processor's cache
 
 
-def misspelt_option(rules: Ruleset, heading: str, values: Iterable[Any], present: Sequence[str]) -> str | None:
-    """The option that a column both looks like and holds values for."""
-    near = tables.misspelt(heading, [name for name in rules.options if name not in present])
-    try:
-        read = [rules.options[near].read(value) for value in values if not is_blank(value)] if near else []
-    except ArmorError:
-        return None
-    return near if read else None
-
-
-def _columns(rules: Ruleset, frame: pd.DataFrame) -> dict[str, Any]:
-    """The frame's own heading for `pieces` and for each option that it gives."""
-    names, found = Names(["pieces", *rules.options]), dict[str, Any]()
-    mine = frame.attrs.get("own", ())  # set by read_roster
-    for heading in (heading for heading in frame.columns if heading not in mine):
-        if (name := names.get(heading)) in found:
-            raise ArmorError(f"The frame has two columns for {name!r}. Keep one.")
-        if name:
-            found[name] = heading
-    if "pieces" not in found:
-        raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, frame.columns))}.")
-    for i, heading in enumerate(frame.columns):
-        own = heading not in (*found.values(), *rules.stat_names, *mine)
-        if own and (near := misspelt_option(rules, str(heading), frame.iloc[:, i], list(found))):
-            raise ArmorError(f"No option {quote(heading)} in {rules.name}. Did you mean {near!r}? Rename the column.")
-    return found
-
-
-def _series(kits: Iterable[Any]) -> pd.Series[Any]:
-    return pd.Series(kits if isinstance(kits, Mapping | pd.Series) else list(kits)).astype("str")
-
-
-def evaluate(rules: Ruleset, given: pd.DataFrame | Iterable[str]) -> pd.DataFrame:
-    """The frame with its stats; see `Ruleset.evaluate`."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
+def _frame(kits: object) -> pd.DataFrame:
+    if isinstance(kits, pd.DataFrame):
+        return kits
+    if isinstance(kits, str) or not isinstance(kits, Iterable):
         raise ArmorError(
             "evaluate takes a DataFrame or a list of kit texts. For one kit, use rules.wear(text).stats()."
         )
-    frame = given if isinstance(given, pd.DataFrame) else pd.DataFrame({"pieces": _series(given)})
+    if isinstance(kits, Mapping):
+        return pd.DataFrame({"pieces": pd.Series(kits, dtype=object).astype("str")}).rename_axis("name")
+    return pd.DataFrame({"pieces": pd.Series(kits if isinstance(kits, pd.Series) else list(kits)).astype("str")})
+
+
+def _positions(rules: Ruleset, frame: pd.DataFrame, columns: Columns | None) -> dict[str, int]:
+    """Where `pieces` and each option that the frame gives are."""
+    heads, titles = kit_rows.header(rules, columns), [str(title) for title in frame.columns]
+    at = heads.positions(titles, "The frame")
+    if "pieces" not in at:
+        raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, titles))}.")
+    slips = kit_rows.misspellings(rules, heads, titles, at, lambda i: frame.iloc[:, i])
+    refuse_all([f"The frame's {slip}" for slip in slips])
+    return at
+
+
+def _with_stats(frame: pd.DataFrame, stats: Results) -> pd.DataFrame:
+    """Add the stats without overwriting a column of the user's own, such as a character's `weight`.
+
+    A frame that has every stat is an earlier result, and is brought up to date.
+    """
+    earlier_result = all(name in frame for name in stats)
+    added: dict[str, Any] = {}
+    for name, values in stats.items():
+        own = f"kit_{name}" in frame if earlier_result else name in frame
+        added[f"kit_{name}" if own else name] = values
+    return frame.assign(**added)
+
+
+def evaluate(rules: Ruleset, kits: object, columns: Columns | None) -> pd.DataFrame:
+    """The frame with its stats; see `Ruleset.evaluate`."""
+    frame = _frame(kits)
     if len(frame) > MOST_ROWS:
         raise ArmorError(f"The frame has {len(frame):,} rows; the limit is {MOST_ROWS:,}. Evaluate it in parts.")
-    found = _columns(rules, frame)
-    texts = frame[found.pop("pieces")]
-    fields: list[tuple[Field, pd.Series[Any]]] = [(rules.options[name], frame[at]) for name, at in found.items()]
+    at = _positions(rules, frame, columns)
+    given = {name: frame.iloc[:, i] for name, i in at.items()}
     seen: dict[str, Item] = {}
     parts, messages = [], []
     for start in range(0, max(len(frame), 1), CHUNK):
-        rows = slice(start, start + CHUNK)
+        cells = {name: column.iloc[start : start + CHUNK] for name, column in given.items()}
         problems: batches.Problems = []
-        batch = batches.of_text(rules, texts.iloc[rows], seen, problems)
-        batch = batches.with_columns(batch, [(field, column.iloc[rows]) for field, column in fields], problems)
-        for row, column, message in sorted(problems + batches.illegal(rules, batch)):
-            messages.append(f"Row {frame.index[start + row]}, column {column!r}: {message}")
+        written = batches.of_text(rules, cells.pop("pieces"), seen, problems)
+        batch = kit_rows.with_options(rules, written, cells, problems, column_wins=True)
+        for row, name, message in sorted(problems):
+            messages.append(f"Row {frame.index[start + row]}, column {quote(frame.columns[at[name]])}: {message}")
         if not messages:
-            columns = rules.compute(batch)
-            parts.append([columns[name] for name in rules.stat_names])
+            results = rules.compute(batch)
+            parts.append([results[name] for name in rules.stat_names])
     refuse_all(messages)
-    stats = {name: np.concatenate(each) for name, *each in zip(rules.stat_names, *parts, strict=True)}
-    return frame.assign(**stats)
+    return _with_stats(
+        frame, {name: np.concatenate(each) for name, *each in zip(rules.stat_names, *parts, strict=True)}
+    )

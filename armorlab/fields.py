@@ -1,12 +1,11 @@
 """Typed values: a `Field` reads a table cell, an option or a setting, however it was typed."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import islice
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -14,18 +13,13 @@ import numpy.typing as npt
 import pandas as pd
 
 from armorlab.errors import ArmorError
-from armorlab.names import Names, listed, quote, squash
+from armorlab.names import Names, listed, quote
+from armorlab.numerals import is_dash, number
 
 Array = npt.NDArray[Any]
 DECIMALS = 6
 _FLAGS = dict.fromkeys(["yes", "y", "true", "on", "x", "1", "1.0"], True)
 _FLAGS |= dict.fromkeys(["no", "n", "false", "off", "0", "0.0"], False)
-_PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,3})?")
-_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([.,\s'\u2019])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
-
-
-class CommaText(str):
-    """Text from a file whose numbers may have decimal commas, so that a dot may mark thousands."""
 
 
 def is_blank(value: object) -> bool:
@@ -33,27 +27,6 @@ def is_blank(value: object) -> bool:
     if isinstance(value, str):
         return not value.strip()
     return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value))
-
-
-def number(value: object, unit: str = "") -> float:
-    """The number in a cell, or NaN if it holds none. A separator that could mean two things is refused.
-
-    >>> number("0,8"), number("1.234,5"), number("33 lb", "lb")
-    (0.8, 1234.5, 33.0)
-    """
-    if not isinstance(value, str):
-        value = float(str(value)) if isinstance(value, np.floating) else value  # a float32's 0.8 stays 0.8
-        usable = isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300  # type: ignore[operator]
-        return float(value) if usable else math.nan  # type: ignore[arg-type]
-    text = value.strip().lower().replace("\u2212", "-").replace("\u2013", "-").removesuffix(unit).strip()
-    grouped = _GROUPED.fullmatch(text)
-    if grouped and _PLAIN.fullmatch(text):
-        if "," in text or isinstance(value, CommaText):
-            plain = re.sub("[.,]", "", text)
-            raise ArmorError(f"{quote(value)} could be thousands or a decimal. Write {plain} or {text}0.")
-    elif grouped:
-        text = grouped[1].replace(grouped[2], "") + "." + (grouped[3] or "0")
-    return float(text.replace(",", ".")) if _PLAIN.fullmatch(text) else math.nan
 
 
 @dataclass(frozen=True)
@@ -87,10 +60,12 @@ class Field:
 
     def read(self, value: object) -> Any:
         """The value in its own type, or an error that says what it must be."""
-        if is_blank(value) or (self.optional and isinstance(value, str) and not squash(value)):
-            if self.optional:
-                return None
+        if self.optional and (is_blank(value) or is_dash(value)):
+            return None
+        if is_blank(value):
             raise ArmorError(f"{self.name} is missing. It must be {self.expected}.")
+        if is_dash(value) and self.kind in ("whole", "amount", "flag") and self.low <= 0:
+            value = 0
         if self.kind == "text":
             text = " ".join(str(value).split())
             return self.tidy(text) if self.tidy else text
@@ -104,7 +79,8 @@ class Field:
                 return round(found, DECIMALS) + 0.0
             if found.is_integer():
                 return int(found)
-        raise ArmorError(f"{self.name} must be {self.expected}, not {quote(value)}.")
+        hint = " A spreadsheet may have turned what you typed into a date." if isinstance(value, date) else ""
+        raise ArmorError(f"{self.name} must be {self.expected}, not {quote(value)}.{hint}")
 
     def _choice(self, value: object) -> Any:
         if "on" in self.choices and isinstance(value, bool):
@@ -117,6 +93,7 @@ class Field:
     def expected(self) -> str:
         """What the field takes, in words."""
         span = f"number from {self.low:,.0f} to {self.high:,.0f}"
+        span += f" ({self.unit})" if self.unit else ""
         words = {"whole": f"a whole {span}", "amount": f"a {span}", "flag": "yes or no", "text": "some text"}
         return words.get(self.kind) or listed(map(quote, self.choices), "or")
 

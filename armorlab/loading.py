@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab import rulebooks, sheets, tables, workbooks
+from armorlab import rulebooks, tables
 from armorlab.errors import ArmorError
+from armorlab.files import disk, documents, workbooks
 from armorlab.names import Names
 from armorlab.ruleset import Ruleset
 from armorlab.system import System
@@ -29,8 +30,14 @@ def _book(name: str) -> Ruleset:
     return Ruleset(system, rows, {}, rows)
 
 
-def _named(name: object) -> Ruleset:
+def named(name: object) -> Ruleset:
+    """A system as it ships."""
     return _book(Names(system_names(), {"ad&d": "adnd"}).find(name, "system"))
+
+
+def books() -> list[Ruleset]:
+    """Every system, as it ships."""
+    return [_book(name) for name in system_names()]
 
 
 def load(system: str | os.PathLike[str], **settings: Any) -> Ruleset:
@@ -40,9 +47,9 @@ def load(system: str | os.PathLike[str], **settings: Any) -> Ruleset:
     'coverage'
     """
     if not isinstance(system, os.PathLike) and "." not in str(system):
-        rules = _named(system)
-    elif sheets.is_workbook(file := sheets.as_path(system)):
-        rules = workbooks.load(file, _named)
+        rules = named(system)
+    elif documents.is_workbook(file := disk.as_path(system)):
+        rules = workbooks.read(documents.workbook(file.name, disk.read(file)), named).loaded_from(file)
     else:
         raise ArmorError(f"al.load opens a system's name or an .xlsx workbook. For {file.name}, use rules.amend.")
     for name in settings:
@@ -52,6 +59,6 @@ def load(system: str | os.PathLike[str], **settings: Any) -> Ruleset:
 
 def systems() -> pd.DataFrame:
     """The systems that `load` knows, with their authors."""
-    found = [_book(name).system for name in system_names()]
+    found = [rules.system for rules in books()]
     rows = [(system.name, system.title, system.idea, system.credit) for system in found]
     return pd.DataFrame(rows, columns=["system", "title", "idea", "credit"]).set_index("system")

@@ -6,12 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab import display, saving, sheets
+from armorlab import display
 from armorlab.errors import ArmorError
-from armorlab.fields import is_blank
+from armorlab.files import disk, frames
+from armorlab.files.roster_files import open_roster
+from armorlab.files.rosters import Roster
+from armorlab.headings import Columns
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names, quote
-from armorlab.rosters import open_roster, option_columns
 from armorlab.ruleset import Ruleset
 
 MOST_CARDS = 2000
@@ -43,26 +45,40 @@ class Cards:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to an .html file."""
-        file = sheets.as_path(path)
+        file = disk.as_path(path)
         if file.suffix.lower() not in (".html", ".htm"):
             raise ArmorError(f"Cards are saved as a web page. End the name with .html, not {file.name!r}.")
-        saving.replace_file(file, self.page.encode())
+        disk.replace_file(file, self.page.encode())
 
 
-def cards(roster: Any, rules: Ruleset | None = None) -> Cards:
-    """Printable cards for a roster (a DataFrame or a path) under `rules`, or for a mapping from name to kit.
+def of_roster(roster: Roster) -> Cards:
+    """Cards that show a roster's own columns too."""
+    kits = tuple(zip(*labelled(roster.kits(), MOST_CARDS), strict=True))
+    return Cards(kits, tuple(tuple(own.items()) for own in roster.details()))
 
-    A roster's own columns show on the cards.
+
+def cards(
+    roster: Any,
+    rules: Ruleset | None = None,
+    columns: Columns | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Cards:
+    """Printable cards, a card for each wearer.
+
+    Parameters
+    ----------
+    roster
+        A roster, as a DataFrame or a path, whose own columns show on the cards; or a mapping from name to kit.
+    rules, columns, encoding, sheet
+        For a roster, as for `al.read_roster`.
     """
-    own: list[dict[Any, Any]] = []
-    if isinstance(roster, pd.DataFrame | str | os.PathLike):
-        if rules is None:
-            raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
-        frame, roster = open_roster(roster, rules)
-        own = frame.drop(columns=["name", "pieces", *option_columns(frame, rules)]).to_dict("records")
-    kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
-    details = (tuple(pair for pair in row.items() if not is_blank(pair[1])) for row in own or [{}] * len(kits))
-    return Cards(kits, tuple(details))
+    if not isinstance(roster, pd.DataFrame | str | os.PathLike):
+        kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
+        return Cards(kits, ((),) * len(kits))
+    if rules is None:
+        raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
+    return of_roster(open_roster(roster, rules, columns, encoding, sheet))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,5 +98,5 @@ def show(frame: pd.DataFrame, *columns: str) -> Shown:
     """Show a DataFrame, or some of its columns, without cutting long text short as pandas does."""
     if not isinstance(frame, pd.DataFrame):
         raise ArmorError(f"show takes a DataFrame, not {quote(frame)}.")
-    frame = frame.reset_index() if frame.index.name and frame.index.name not in frame else frame
+    frame = frames.flat(frame)
     return Shown(frame[[Names(frame.columns).find(name, "column") for name in columns]] if columns else frame)

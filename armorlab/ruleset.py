@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial, wraps
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from armorlab import body, evaluation, house, kit_text, tables, workbooks
+from armorlab import body, evaluation, house, kit_text, tables
 from armorlab.errors import ArmorError
 from armorlab.fields import Array, Field, read_keywords
+from armorlab.files import workbooks
 from armorlab.kit import Kit
 from armorlab.names import Names, quote
 from armorlab.sheets import Source
@@ -51,6 +53,18 @@ class Ruleset:
         self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
         self._specs = {table.name: table for table in system.tables}
         self._memo: dict[Any, Any] = {}
+        self._source: Path | None = None
+
+    @property
+    def source(self) -> Path | None:
+        """The workbook that `al.load` read these rules from, if it did."""
+        return self._source
+
+    def loaded_from(self, path: Path) -> Ruleset:
+        """The same rules, knowing their workbook."""
+        rules = self.rebuilt(self._rows, self._settings)
+        rules._source = path.absolute()
+        return rules
 
     @property
     def system(self) -> System:
@@ -132,9 +146,20 @@ class Ruleset:
                 found[name] = self.wear(name)
         return found
 
-    def evaluate(self, frame: pd.DataFrame | Iterable[str]) -> pd.DataFrame:
-        """The frame with stats added row for row, from its `pieces` column of kit text and any option columns."""
-        return evaluation.evaluate(self, frame)
+    def evaluate(
+        self, frame: pd.DataFrame | Iterable[str], columns: Mapping[str, str | None] | None = None
+    ) -> pd.DataFrame:
+        """The frame with stats added row for row.
+
+        Parameters
+        ----------
+        frame
+            A DataFrame with a `pieces` column of kit text and any option columns, which override the text. A list or
+            a mapping of texts or kits also serves. If a column of yours has a stat's name, that stat is `kit_NAME`.
+        columns
+            Your headings, each with our name for it, or with None if it is your own.
+        """
+        return evaluation.evaluate(self, frame, columns)
 
     def amend(
         self,
@@ -143,22 +168,26 @@ class Ruleset:
         *,
         remove: Mapping[str, Any] | None = None,
         columns: Mapping[str, str | None] | None = None,
+        encoding: str | None = None,
         **changes: Source | Mapping[Any, Any] | int,
     ) -> Ruleset:
         """A copy with house rules.
 
         Each keyword is a setting, or a table with the rows to change: a path, a DataFrame or `{key: {column: value}}`.
-        `workbook` has a sheet for each table to change. `remove` is `{table: keys}`, and `columns` maps your own
-        headings to ours.
+        `workbook` has a sheet for each table to change. `remove` is `{table: keys}`, `columns` maps your own
+        headings to ours, and `encoding` is that of the text files, which is guessed unless given.
         """
-        return house.amend(self, workbook, remove or {}, columns or {}, changes)
+        return house.amend(self, workbook, changes, remove, columns, encoding)
 
     def changes(self) -> pd.DataFrame:
         """Each difference from the book: table, key, column, the book's value and this one."""
         return house.changes(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write every table and setting to one .xlsx workbook, which `al.load` reads back."""
+        """Write every table and setting to one .xlsx workbook, which `al.load` reads back.
+
+        In a workbook that is already there, only the cells that differ change.
+        """
         workbooks.save(self, path)
 
     def rebuilt(self, rows: Mapping[str, Rows], settings: Mapping[str, Any]) -> Ruleset:

@@ -1,94 +1,77 @@
-"""Reading CSV files, workbooks and DataFrames as people save them."""
+"""A user's table as headings and rows, found in a grid of cells whatever stands around it."""
 
-import csv
-import io
 import os
-import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from armorlab.errors import ArmorError
-from armorlab.fields import CommaText, is_blank
+from armorlab.fields import is_blank
+from armorlab.headings import Header
 from armorlab.names import quote
 
-MOST_BYTES = 20_000_000
-MOST_UNPACKED = 100_000_000
 MOST_ROWS = 100_000
 MOST_COLUMNS = 500
 MOST_CELLS = 3_000_000
 SHEET_ROWS = 2**20  # empty ones included: all that a spreadsheet holds
 HEADER_WITHIN = 50
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251"]
-FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 Source = str | os.PathLike[str] | pd.DataFrame
 Grid = list[Sequence[Any]]
+"""Rows of cells. Rows are numbered from 1, as their owner sees them, and columns from 0."""
+Merges = Mapping[tuple[int, int], int]
+"""For the top cell of each merged block, by row and column, the block's last row."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Headings, and the rows under them with the numbers that their owner sees. `separated` means a text file."""
+    """Headings, and the rows under them, each with the number or label that its owner sees.
+
+    `at` says where each of our columns is, `top` is the header's row, and `above` holds the rows over it.
+    `separated` means a text file.
+    """
 
     place: str
     headings: list[str]
     rows: Sequence[tuple[Any, Sequence[Any]]]
+    at: Mapping[str, int] = field(default_factory=dict)
+    top: int = 1
+    above: Grid = field(default_factory=list)
     separated: bool = False
 
-    def at(self, row: object, heading: str) -> str:
+    @property
+    def headed(self) -> list[int]:
+        """The columns that have a heading. Any others are the margin."""
+        return [i for i, heading in enumerate(self.headings) if heading]
+
+    def where(self, row: object, column: int) -> str:
         """Where a cell is, to begin a message."""
-        return f"{self.place}, row {row}, column {quote(heading)}"
+        return f"{self.place}, row {row}, column {quote(self.headings[column])}"
+
+    def column(self, position: int) -> list[Any]:
+        """The cells under one heading."""
+        return [cells[position] for _, cells in self.rows]
+
+    def overflows(self) -> list[str]:
+        """In a text file, a value past the last heading is usually a cell split by its own separator."""
+        if not self.separated:
+            return []
+        first = min(self.at.values())
+        unheaded = [i for i, heading in enumerate(self.headings) if not heading and i > first]
+        return [
+            f"{self.place}, row {row}, column {i + 1} has a value but no heading. "
+            "Add a heading, or put quotation marks around a cell that holds the separator."
+            for i in unheaded
+            for row, cells in self.rows
+            if not is_blank(cells[i])
+        ]
 
 
-@dataclass(frozen=True)
-class Header:
-    """How to know the header row: `name` says which wanted column a heading is, and `key` must be among them."""
-
-    key: str
-    name: Callable[[str], str | None]
-
-    def score(self, row: Sequence[Any]) -> tuple[int, int]:
-        """How many wanted columns a row names, then how many cells it fills; (0, 0) without the key."""
-        names = [self.name(cell) for cell in row[:MOST_COLUMNS] if isinstance(cell, str) and cell.strip()]
-        return (len(set(names) - {None}), len(names)) if self.key in names else (0, 0)
-
-    def best(self, grid: Iterable[Sequence[Any]]) -> tuple[tuple[int, int], int]:
-        """The score and position of the likeliest header row."""
-        scores = [self.score(row) for row in islice(grid, HEADER_WITHIN)] or [(0, 0)]
-        return max(scores), scores.index(max(scores))
-
-
-def as_path(source: object) -> Path:
-    """A path from what the user gave."""
-    if not isinstance(source, str | os.PathLike):
-        raise ArmorError(f"Expected the path of a .csv or .xlsx file, not {quote(source)}.")
-    return Path(source).expanduser()
-
-
-def is_workbook(path: Path) -> bool:
-    """Whether a path names an XLSX workbook. Other spreadsheet formats are refused."""
-    if path.suffix.lower() in (".xls", ".xlsm", ".ods", ".numbers"):
-        raise ArmorError(f"Cannot read {path.suffix} files. Save {path.name} as .xlsx or .csv.")
-    return path.suffix.lower() == ".xlsx"
-
-
-def _contents(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise ArmorError(f"Cannot open {path}: {error.strerror}. Check the name and the folder.") from None
-    if len(data) > MOST_BYTES:
-        raise ArmorError(f"{path.name} is past the limit of {MOST_BYTES // 10**6} MB. Split it into smaller files.")
-    return data
-
-
-def _bounded(rows: Iterable[Sequence[Any]], place: str) -> Grid:
+def bounded(rows: Iterable[Sequence[Any]], place: str) -> Grid:
+    """Rows without their empty ends, refusing too many before they are all read."""
     grid: Grid = []
     filled = size = 0
     for row in rows:
@@ -101,111 +84,84 @@ def _bounded(rows: Iterable[Sequence[Any]], place: str) -> Grid:
             raise ArmorError(
                 f"{place} is past the limit of {MOST_ROWS:,} rows, {MOST_COLUMNS} columns or {MOST_CELLS:,} cells."
             )
+    while grid and not grid[-1]:
+        grid.pop()
     return grid
 
 
-def workbook(path: Path) -> dict[str, Grid]:
-    """Every sheet of an XLSX file. A formula gives its saved result, or its own text if it has none."""
-    import openpyxl
-
-    data = _contents(path)
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MOST_UNPACKED:
-            raise ArmorError(f"{path.name} unpacks to more than the limit of {MOST_UNPACKED // 10**6} MB.")
-        results, typed = (openpyxl.load_workbook(io.BytesIO(data), True, data_only=only) for only in (True, False))
-        return {sheet.title: _bounded(_values(sheet, results[sheet.title]), path.name) for sheet in typed.worksheets}
-    except ArmorError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
-        raise ArmorError(f"{path.name} is not a readable .xlsx workbook. Save it again as .xlsx or .csv.") from error
+def likeliest_header(grid: Iterable[Sequence[Any]], header: Header) -> tuple[tuple[int, int], int]:
+    """The score and the number of the row that looks most like the header."""
+    scores = [header.score(row[:MOST_COLUMNS]) for row in islice(grid, HEADER_WITHIN)] or [(0, 0)]
+    return max(scores), scores.index(max(scores)) + 1
 
 
-def _values(typed: Any, results: Any) -> Iterator[list[Any]]:
-    """Rows of `typed`; `results` is read only as far as the last row that has a formula."""
-    typed.reset_dimensions()
-    results.reset_dimensions()
-    saved = enumerate(results.iter_rows())
-    for number, row in enumerate(typed.iter_rows()):
-        values = [cell.value for cell in row]
-        if any(cell.data_type == "f" for cell in row):
-            cells = next(cells for at, cells in saved if at == number)
-            values = [
-                v if c.value is None and c.data_type == "n" else c.value for v, c in zip(values, cells, strict=True)
-            ]
-        yield values
-
-
-def _text_grid(path: Path, header: Header) -> Grid:
-    import chardet
-
-    data = _contents(path)
-    try:
-        text = data.decode(chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MOST_BYTES)["encoding"] or "")
-    except (UnicodeError, LookupError):
-        raise ArmorError(f"{path.name} is not text. Save it as CSV in UTF-8, or as .xlsx.") from None
-
-    def rows(separator: str, strict: bool) -> Any:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-
-    try:
-        separator = max(",;\t|", key=lambda each: header.best(rows(each, False))[0])
-        text = re.sub(rf'" +(?=[{separator}\r\n]|\Z)', '"', text) if '" ' in text and '"" ' not in text else text
-        kind = str if separator == "," else CommaText
-        return _bounded(([kind(_unescaped(cell)) for cell in row] for row in rows(separator, True)), path.name)
-    except csv.Error as error:
-        raise ArmorError(
-            f"{path.name} is not a readable CSV file ({error}). Look for a stray quotation mark."
-        ) from None
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
-def from_grid(grid: Grid, header: Header, place: str) -> Sheet:
-    """The table in a grid, without the title above it or its empty rows."""
-    score, top = header.best(grid)
-    if not score[0]:
+def from_grid(grid: Grid, header: Header, place: str, merges: Merges | None = None) -> Sheet:
+    """The table in a grid. A row with nothing in any of our columns, such as a note or a sum, is no part of it."""
+    (known, _), top = likeliest_header(grid, header)
+    if not known:
         first = next((row for row in grid if row), None)
         found = f"It begins {quote(', '.join(str(cell) for cell in first))}." if first else "It is empty."
         raise ArmorError(
             f"{place} has no column {quote(header.key)}. {found} "
             f"Rename your heading to that, or in Python pass columns={{'your heading': {header.key!r}}}."
         )
-    headings = ["" if is_blank(cell) else str(cell).strip() for cell in grid[top]]
-    width = max(map(len, grid[top:]))
-    rows = [(n, [*row, *[None] * (width - len(row))]) for n, row in enumerate(grid[top + 1 :], top + 2) if row]
-    return Sheet(place, headings + [""] * (width - len(headings)), rows)
+    width = max(map(len, grid[top - 1 :]))
+    headings = ["" if is_blank(cell) else str(cell).strip() for cell in _padded(grid[top - 1], width)]
+    at = header.positions(headings, place)
+    rows = {
+        number: _padded(row, width)
+        for number, row in enumerate(grid[top:], top + 1)
+        if row and row != grid[top - 1]  # a header that is repeated exactly, as for printing, is passed over
+    }
+    _share_merged_cells(rows, merges or {}, at[header.key], place)
+    ours = list(at.values())
+    filled = [(number, cells) for number, cells in rows.items() if not all(is_blank(cells[i]) for i in ours)]
+    sheet = Sheet(place, headings, filled, at, top, grid[: top - 1])
+    _refuse_a_second_header(sheet, header)
+    return sheet
 
 
-def read(source: Source, header: Header, name: str) -> Sheet:
-    """The table called `name` from a DataFrame, a CSV file or a workbook."""
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source, header, f"The {name} DataFrame")
-    path = as_path(source)
-    if not is_workbook(path):
-        return replace(from_grid(_text_grid(path, header), header, path.name), separated=True)
-    grids = workbook(path)
-    title = sheet_for(grids, header, name, path.name)
-    return from_grid(grids[title], header, f"{path.name}, sheet {quote(title)}")
+def _padded(row: Sequence[Any], width: int) -> list[Any]:
+    return [*row, *[None] * (width - len(row))]
 
 
-def sheet_for(grids: dict[str, Grid], header: Header, name: str, place: str) -> str:
-    """The title of the sheet called `name`, or else of the one with most of the wanted columns."""
-    named = [title for title in grids if title.strip().lower().replace(" ", "_") == name]
-    scores = {} if named else {title: header.best(grid)[0][0] for title, grid in grids.items()}
-    fitting = (
-        named or [title for title, score in scores.items() if score == max(scores.values()) > 0] or list(grids)[:1]
-    )
-    if len(fitting) != 1:
-        raise ArmorError(f"{place} has several sheets that could be meant: {fitting}. Name one of them {name!r}.")
-    return fitting[0]
+def _share_merged_cells(rows: Mapping[int, list[Any]], merges: Merges, key: int, place: str) -> None:
+    """A cell that is merged down over several rows speaks for each of them."""
+    for (first, column), last in merges.items():
+        if first not in rows or column >= len(rows[first]):
+            continue
+        for number in range(first + 1, min(last, first + len(rows)) + 1):
+            if number in rows and column == key:
+                raise ArmorError(
+                    f"{place}: {quote(rows[first][key])} is merged over rows {first} to {last}, which differ. "
+                    "Put all that belongs to it on one row."
+                )
+            if number in rows:
+                rows[number][column] = rows[first][column]
 
 
-def _from_frame(frame: pd.DataFrame, header: Header, place: str) -> Sheet:
+def _refuse_a_second_header(sheet: Sheet, header: Header) -> None:
+    """Two tables on one sheet cannot be read as one: the rows of either would be lost or misread."""
+    key = sheet.at[header.key]
+    # A title block may use our words too. It is a table only if something stands between it and the header.
+    last_filled = max((number for number, row in enumerate(sheet.above, 1) if row), default=0)
+    suspects = [(number, row) for number, row in enumerate(sheet.above, 1) if number < last_filled]
+    suspects += [(number, row) for number, row in sheet.rows if is_blank(row[key]) or header.name(row[key])]
+    for number, row in suspects:
+        if header.score(row)[0] > 1:
+            first, second = sorted([number, sheet.top])
+            raise ArmorError(
+                f"{sheet.place} has two header rows, {first} and {second}. "
+                "Keep one header over all the rows, or move the second table to a sheet of its own."
+            )
+
+
+def from_frame(frame: pd.DataFrame, header: Header, place: str) -> Sheet:
+    """The table in a DataFrame, whose index may be its key."""
     labels = list(frame.index)
-    if not header.score(list(frame.columns))[0] and (frame.index.name or not isinstance(frame.index, pd.RangeIndex)):
+    plain_index = frame.index.name is None and isinstance(frame.index, pd.RangeIndex)
+    if not header.score(list(frame.columns))[0] and not plain_index and frame.index.nlevels == 1:
         frame = frame.reset_index(names=str(frame.index.name or header.key), allow_duplicates=True)
     values = frame.astype(object).itertuples(index=False, name=None)
-    sheet = from_grid(_bounded([[str(column) for column in frame.columns], *values], place), header, place)
-    return Sheet(place, sheet.headings, [(labels[number - 2], row) for number, row in sheet.rows])
+    sheet = from_grid(bounded([tuple(map(str, frame.columns)), *values], place), header, place)
+    return replace(sheet, rows=[(labels[number - 2], row) for number, row in sheet.rows])

@@ -1,15 +1,20 @@
 """What a rules table must hold, and how rows from a user are checked and merged into it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from armorlab import body, bundled
 from armorlab.errors import ArmorError
-from armorlab.fields import Field, is_blank
+from armorlab.fields import Field
+from armorlab.headings import Columns, Header
 from armorlab.names import Names, listed, quote, squash
-from armorlab.sheets import Header, Sheet
+
+if TYPE_CHECKING:
+    from armorlab.system import System
 
 MOST_ROWS = 5000
 ORIGINS = ("source", "supplied", "inferred", "house")
@@ -17,7 +22,7 @@ NOTHING = "nothing"
 BARE = ("", NOTHING, "none", "noarmor", "unarmored")
 Row = dict[str, Any]
 Rows = dict[Any, Row]
-_REMOVE = Field("remove", "flag")
+REMOVE = Field("remove", "flag")
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ def piece_name(name: str) -> str:
 PIECE = Field("piece", "text", tidy=piece_name)
 LIKE = Field("like", "choice", choices=tuple(body.MATERIALS), optional=True)
 SPECIAL = Field("special", "text", optional=True)
+SETTINGS = Table("settings", (Field("setting", "text"), Field("value", "text")))
 KITS = Table("kits", (Field("kit", "text", tidy=piece_name), Field("pieces", "text")))
 ALIASES = Table("aliases", (Field("alias", "text"), Field("means", "text", optional=True)))
 CONSTRUCTION = Table(
@@ -102,122 +108,11 @@ def book_rows(system: str, table: Table, tables: Mapping[str, Rows]) -> Rows:
     }
 
 
-def header(fields: Iterable[Field], key: str, columns: Mapping[str, str | None], also: Mapping[str, str]) -> Header:
-    """Headings for these fields: their names, with or without the unit, other words in `also`, and the user's own."""
-    known: dict[str, str | None] = {}
-    for field in fields:
-        known |= {squash(form): field.name for form in (field.name, f"{field.name} ({field.unit})")}
-    names = Names(name for name in known.values())
-    known = {squash(word): name for word, name in also.items() if names.get(name)} | known
-    known |= {
-        squash(theirs): ours and names.get(ours) for theirs, ours in columns.items() if not ours or names.get(ours)
-    }
-    return Header(key, lambda heading: known.get(squash(heading)))
-
-
-def table_header(table: Table, columns: Mapping[str, str | None]) -> Header:
-    """Headings for a rules table."""
-    return header(
-        [*table.fields, _REMOVE], table.key.name, columns, {"wt": "weight", "pr": "price", "ac": "armor_class"}
-    )
-
-
-def positions(sheet: Sheet, heads: Header, problems: list[str]) -> dict[str, int]:
-    """Where each wanted column is in a sheet."""
-    found: dict[str, int] = {}
-    for i, heading in enumerate(sheet.headings):
-        name = heads.name(heading)
-        if name in found:
-            problems.append(f"{sheet.place} has two columns for {quote(name)}. Keep one.")
-        elif name:
-            found[name] = i
-        elif not heading and sheet.separated and any(sheet.headings[:i]):
-            rows = [n for n, row in sheet.rows if not is_blank(row[i])]
-            problems += [
-                f"{sheet.place}, row {row}, column {i + 1} has a value but no heading. "
-                "Add a heading, or put quotation marks around a cell that holds the separator."
-                for row in rows
-            ]
-    return found
-
-
-def misspelt(heading: str, absent: Iterable[str]) -> str | None:
-    """The absent column that a heading was probably meant to be."""
-    word, names = squash(re.sub(r"[(\[].*", "", heading)).replace("cost", "price"), list(absent)
-    begun = (name for name in names if len(word) > 2 and squash(name).startswith(word))
-    return Names(names).nearest(word, cutoff=0.8) or next(begun, None)
-
-
-def _columns(sheet: Sheet, table: Table, columns: Mapping[str, str | None], problems: list[str]) -> dict[str, int]:
-    heads = table_header(table, columns)
-    found = positions(sheet, heads, problems)
-    absent = [field.name for field in table.fields if field.name not in found]
-    for heading in sheet.headings:
-        if not heads.name(heading) and not Names(columns).get(heading) and (near := misspelt(heading, absent)):
-            problems.append(
-                f"{sheet.place}, column {quote(heading)}: did you mean {near!r}? Rename it, or pass "
-                f"columns={{{heading!r}: {near!r}}} to use it, or columns={{{heading!r}: None}} to ignore it."
-            )
-    if len(found) == 1 and not problems:
-        problems.append(f"{sheet.place} has no column to change. The columns of {table.name} are {listed(absent)}.")
-    return found
-
-
-def merge(
-    table: Table,
-    old: Rows,
-    sheet: Sheet,
-    tables: Mapping[str, Rows],
-    columns: Mapping[str, str | None],
-    problems: list[str],
-    whole: bool = False,
-) -> Rows:
-    """`old` with the sheet's rows merged in, or replaced by them if the sheet is the `whole` table."""
-    if len(sheet.rows) > MOST_ROWS:
-        raise ArmorError(f"{sheet.place} has {len(sheet.rows):,} rows; a rules table holds at most {MOST_ROWS:,}.")
-    if not sheet.rows and not whole:
-        problems.append(f"{sheet.place} has headings but no rows. Add the rows to change.")
-    found = positions(sheet, table_header(table, {}), problems) if whole else _columns(sheet, table, columns, problems)
-    fields = {field.name: bind(field, tables) for field in (*table.fields, _REMOVE)}
-    if whole and (absent := [field.name for field in table.fields if field.name not in found]):
-        problems.append(f"{sheet.place} has lost its column {listed(map(quote, absent))}. Put it back.")
-        return old
-    names = Names(tables[table.follows] if table.follows else old)
-    aliased = Names(old, aliases(tables)) if table.name == "pieces" and not whole else names
-    rows, seen = {} if whole else dict(old), dict[str, Any]()
-    for number, cells in sheet.rows:
-        given, count = {}, len(problems)
-        for name, i in found.items():
-            try:
-                if name == table.key.name or not is_blank(cells[i]):
-                    given[name] = fields[name].read(cells[i])
-            except ArmorError as error:
-                problems.append(f"{sheet.at(number, sheet.headings[i])}: {error}")
-        if table.key.name not in given:
-            continue
-        typed = given.pop(table.key.name)
-        lacking = [f.name for f in table.fields[1:] if not f.optional and f.name not in given]
-        known = aliased.get(typed) if lacking else names.get(typed)
-        if known is None and whole and table.follows and Names(old).get(typed):
-            continue  # the row of a piece that was deleted
-        key = typed if known is None else known
-        here = f"{sheet.at(number, sheet.headings[found[table.key.name]])}:"
-        unknown = f"{here} no {table.key.name} {quote(typed)} in {table.follows or table.name}. "
-        if squash(key) in seen:
-            problems.append(f"{here} {quote(typed)} is also on row {seen[squash(key)]}. Keep one.")
-        elif known is None and (table.closed or table.follows or given.get("remove")):
-            problems.append(unknown + names.hint(typed))
-        elif given.pop("remove", False):
-            rows.pop(key, None)
-        elif key in rows:
-            rows[key] = rows[key] | given
-        elif lacking and len(problems) == count:
-            fill = f"also needs {listed(lacking)}."
-            problems.append(f"{unknown}{names.hint(typed)} A new row {fill}" if known is None else f"{here} it {fill}")
-        else:
-            rows[key] = {field.name: given.get(field.name) for field in table.fields[1:]}
-        seen[squash(key)] = number
-    return rows
+def header(table: Table, system: System | None = None, columns: Columns | None = None) -> Header:
+    """Headings for a rules table. A column that is also a stat answers to that stat's label."""
+    labels = {stat.name: stat.label for stat in system.stats} if system else {}
+    fields = [replace(field, label=field.label or labels.get(field.name, "")) for field in table.fields]
+    return Header([*fields, REMOVE], columns)
 
 
 def with_origins(rows: Rows, book: Rows) -> Rows:
@@ -232,6 +127,9 @@ def with_origins(rows: Rows, book: Rows) -> Rows:
 def faults(table: Table, tables: Mapping[str, Rows], book: Rows) -> Iterable[str]:
     """What is wrong with a table as a whole."""
     rows = tables[table.name]
+    if len(rows) > MOST_ROWS and not table.derive:
+        yield f"The table {table.name} would have {len(rows):,} rows; a rules table holds at most {MOST_ROWS:,}."
+        return
     if table.closed and (gone := [key for key in book if key not in rows]):
         yield f"The table {table.name} needs its row {listed(map(quote, gone))}. Change its values instead."
     for key in table.positive:

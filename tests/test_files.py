@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import armorlab as al
-from armorlab import sheets
+from armorlab.files import disk, xlsx_file
 from tests import generate
 
 STORED = Path(__file__).parent / "stored"
@@ -113,9 +113,9 @@ def test_every_bad_cell_is_listed_at_once(piecemeal, file):
 
 def test_files_that_cannot_be_read(piecemeal, file, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as huge:
-        huge.truncate(sheets.MOST_BYTES + 1)
+        huge.truncate(disk.MOST_BYTES + 1)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
-        packed.writestr("sheet", bytes(sheets.MOST_UNPACKED + 1))
+        packed.writestr("sheet", bytes(xlsx_file.MOST_UNPACKED + 1))
     cases = {
         tmp_path / "huge.csv": "limit of 20 MB",
         tmp_path / "packed.xlsx": "limit of 100 MB",

@@ -13,6 +13,11 @@ import armorlab as al
 from tests import generate
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def words(panel):
     return panel.live.frame["above"] + panel.live.frame["below"]
 
@@ -20,7 +25,10 @@ def words(panel):
 def move(panel, **values):
     for label, value in values.items():
         control = next(c for name, c in panel.controls.items() if name.lower().replace(" ", "_").startswith(label))
-        control.click() if isinstance(control, widgets.Button) else setattr(control, "value", value)
+        if isinstance(control, widgets.Button):
+            control.click()
+        else:
+            control.value = str(value) if isinstance(control, widgets.Text) else value
     return words(panel)
 
 

@@ -11,9 +11,10 @@ from mistune import BlockParser, InlineParser
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-from armorlab import __version__, saving
+from armorlab import __version__
 from armorlab.commands import running
 from armorlab.errors import ArmorError
+from armorlab.files import disk
 
 TEMPLATE = Path(__file__).with_name("export.html.j2")
 _DRAW = """for (const spec of document.querySelectorAll("script.armorlab-chart")) {
@@ -64,5 +65,5 @@ def export(path: Path, output: Path | None, hide_code: bool, timeout: int) -> Pa
         "armorlab": __version__,
         "script": Markup(script),
     }
-    saving.replace_file(target, exporter.from_notebook_node(notebook, resources)[0].encode())
+    disk.replace_file(target, exporter.from_notebook_node(notebook, resources)[0].encode())
     return target

@@ -9,8 +9,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from armorlab import saving
 from armorlab.errors import ArmorError
+from armorlab.files import disk
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 VEGA = "application/vnd.vega.v5+json"
@@ -69,4 +69,4 @@ def refresh(path: Path, timeout: int) -> None:
     """Run a notebook and save it with pictures and digests in place of live outputs."""
     notebook = still(run(path, timeout), keep_charts=False)
     notebook.metadata["language_info"] = {"name": "python"}
-    saving.replace_file(path, (nbformat.writes(notebook) + "\n").encode())
+    disk.replace_file(path, (nbformat.writes(notebook) + "\n").encode())

@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab import progress
+from armorlab import kit_rows, progress
 from armorlab.conversion.converting import Conversion, convert
 from armorlab.fields import several
+from armorlab.files import rosters
+from armorlab.files.roster_files import open_roster
+from armorlab.headings import Columns, is_own
 from armorlab.kit import Kit, labelled
 from armorlab.names import Names
-from armorlab.rosters import open_roster, option_columns
 from armorlab.ruleset import Ruleset, as_rules
 from armorlab.sheets import Source
 
@@ -64,15 +66,27 @@ def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
 
 
 def convert_roster(
-    roster: Source, rules: Ruleset, to: Ruleset, by: str = "construction", **attacker: Any
+    roster: Source,
+    rules: Ruleset,
+    to: Ruleset,
+    by: str = "construction",
+    columns: Columns | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    **attacker: Any,
 ) -> pd.DataFrame:
     """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added."""
-    frame, kits = open_roster(roster, rules)
-    done = [each for _, each in _each(kits, as_rules(to, "to"), by, attacker)]
-    own = frame.drop(columns=option_columns(frame, rules))
+    read = open_roster(roster, rules, columns, encoding, sheet)
+    done = [each for _, each in _each(read.kits(), as_rules(to, "to"), by, attacker)]
+    own, heads = read.frame().drop(columns=read.option_columns), rosters.header(to)
     # A column of the user's own must not turn into an option, or be replaced, because of its name.
-    taken = Names([*to.options, "was", "fidelity", "losses"])
-    own.columns = pd.Index([f"{rules.name} {name}" if taken.get(name) else name for name in own.columns])
+    added = Names(["was", "fidelity", "losses"])
+    taken = [
+        name
+        for name in read.own
+        if added.get(name) or heads.name(name) or kit_rows.mistaken_for(to, heads, name, own[name], ())
+    ]
+    own = own.rename(columns={name: f"{rules.name} {name}" for name in taken if not is_own(name)})
     table = as_table([(str(each.source), each) for each in done])
     return own.assign(
         pieces=table["pieces"], was=table["kit"], fidelity=table["fidelity"].round(2), losses=table["losses"]

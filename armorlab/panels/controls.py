@@ -9,9 +9,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from armorlab import saving, sheets
 from armorlab.errors import ArmorError
 from armorlab.fields import Field
+from armorlab.files import disk
 
 WIDTH = 860
 NONE = ("-", "")
@@ -35,8 +35,13 @@ def steps(label: str, options: Iterable[Any], value: Any) -> Any:
 
 
 def number(label: str) -> Any:
-    """A box for a whole number."""
-    return widgets.IntText(description=label, style={"description_width": "76px"}, layout=_wide())
+    """A box for a number, as text for armorlab to read: ipywidgets' own would make 199 of 19.9."""
+    return widgets.Text(description=label, placeholder="0", style={"description_width": "76px"}, layout=_wide())
+
+
+def switch(label: str) -> Any:
+    """A box to tick."""
+    return widgets.Checkbox(description=label, indent=False, layout=_wide())
 
 
 def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 116) -> Any:
@@ -120,9 +125,9 @@ def uploader(label: str) -> Any:
 def with_upload(control: Any, read: Callable[[Path], Any]) -> Any:
     """Read an uploaded file from a folder of its own, so that it can replace nothing."""
     (upload,), control.value = control.value, ()
-    if upload["size"] > sheets.MOST_BYTES:
-        raise ArmorError(f"{upload['name']} is past the limit of {sheets.MOST_BYTES // 10**6} MB.")
+    if upload["size"] > disk.MOST_BYTES:
+        raise ArmorError(f"{upload['name']} is past the limit of {disk.MOST_BYTES // 10**6} MB.")
     with TemporaryDirectory() as folder:
         path = Path(folder) / Path(upload["name"]).name
-        saving.replace_file(path, bytes(upload["content"]))
+        disk.replace_file(path, bytes(upload["content"]))
         return read(path)

@@ -1,11 +1,12 @@
 """One kit in every other system."""
 
-from armorlab import display, saving
+from armorlab import display
 from armorlab.charts import bodies
 from armorlab.conversion.converting import BY, Conversion, convert
 from armorlab.conversion.surveys import as_table
 from armorlab.errors import ArmorError
 from armorlab.fields import show
+from armorlab.files import frames
 from armorlab.kit import Kit
 from armorlab.loading import load, system_names
 from armorlab.panels import controls
@@ -48,7 +49,7 @@ class Converter(KitPanel):
                 details.append(
                     display.folded(f"What {name} changes or loses ({len(done.differences)})", display.losses(done))
                 )
-        table = saving.csv_bytes(saving.lines(as_table([(str(kit), done) for done in self.conversions.values()])))
+        table = frames.as_csv(as_table([(str(kit), done) for done in self.conversions.values()]))
         link = controls.download("conversions.csv", table)
         return View(
             [plots], below=display.table(["System", "Kit", "Result", "Fidelity"], rows) + "".join(details) + link

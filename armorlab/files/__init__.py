@@ -1,0 +1,1 @@
+"""Reading and saving users' files: spreadsheets, rosters and rule workbooks."""

@@ -1,0 +1,129 @@
+"""A file that a panel keeps: each change is saved at once, and can be undone even after a restart."""
+
+import hashlib
+import json
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from armorlab.errors import ArmorError
+from armorlab.files import disk
+
+FOLDER = ".armorlab"
+MOST_STEPS = 50
+
+
+class Upload(NamedTuple):
+    """A file that was uploaded and could not become the kept one. A download gives it back with all that it held."""
+
+    name: str
+    data: bytes
+    encoding: str | None = None
+
+
+class Version(NamedTuple):
+    """The file after one change. `reading` says how to read it, such as its encoding."""
+
+    what: str
+    data: bytes
+    reading: dict[str, Any]
+    upload: Upload | None = None
+
+
+class KeptFile:
+    """The versions of one file. The older ones are in a hidden folder beside it, which only its owner can read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._folder = self.path.parent / FOLDER / path.name
+        self.on_disk = disk.read_if_there(self.path)
+        self._versions: list[Version] = []
+        self._at = -1
+        with suppress(OSError, ValueError, KeyError, TypeError, IndexError):  # a damaged history is only a shorter one
+            self._recall()
+        self._needs_backup = not self._versions
+
+    def _recall(self) -> None:
+        """Take up the history, unless the file has been edited since: undoing would then lose those edits."""
+        stored = json.loads((self._folder / "history.json").read_bytes())
+        versions = []
+        for what, data, reading, upload in stored["versions"]:
+            uploaded = Upload(upload[0], self._recalled(upload[1]), upload[2]) if upload else None
+            versions.append(Version(what, self._recalled(data), reading, uploaded))
+        if versions[stored["at"]].data == self.on_disk:
+            self._versions, self._at = versions, stored["at"]
+
+    def _recalled(self, digest: str) -> bytes:
+        return (self._folder / Path(digest).name).read_bytes()
+
+    @property
+    def version(self) -> Version | None:
+        """The file as it stands in the panel."""
+        return self._versions[self._at] if self._versions else None
+
+    @property
+    def saved(self) -> bool:
+        """Whether the disk has the file as it stands."""
+        return self.version is not None and self.version.data == self.on_disk
+
+    def change(self, version: Version, replaces_all: bool = False) -> None:
+        """Move on to a new version. If it `replaces_all` of the file, the next save first makes a backup."""
+        self._versions = [*self._versions[: self._at + 1], version][-MOST_STEPS - 1 :]
+        self._at = len(self._versions) - 1
+        self._needs_backup |= replaces_all
+
+    def undo(self) -> str:
+        """Go back one version, and say what was undone."""
+        if self._at < 1:
+            raise ArmorError("There is nothing to undo.")
+        self._at -= 1
+        return f"Undone: {self._versions[self._at + 1].what}"
+
+    def redo(self) -> str:
+        """Go forward again, and say what was redone."""
+        if self._at == len(self._versions) - 1:
+            raise ArmorError("There is nothing to redo.")
+        self._at += 1
+        return f"Redone: {self._versions[self._at].what}"
+
+    def save(self) -> None:
+        """Write the file as it stands, and its history."""
+        data, now = self._versions[self._at].data, disk.read_if_there(self.path)
+        if now not in (self.on_disk, None):
+            raise ArmorError(
+                f"{self.path.name} has changed since this panel opened it, so it was not overwritten. "
+                "Download your version, or run the cell again to open the newer one."
+            )
+        if now != data:
+            disk.check_writable(self.path)
+            if now and self._needs_backup:
+                names = (self.path.with_suffix(f".bak{n}{self.path.suffix}") for n in count(1))
+                disk.replace_file(next(name for name in names if not name.exists()), now, like=self.path)
+            disk.replace_file(self.path, data)
+            self._needs_backup = False
+        self.on_disk = data
+        with disk.explained(f"keep the history of {self.path.name}", "Undo will not outlast a restart."):
+            self._write_history()
+
+    def _write_history(self) -> None:
+        self._folder.parent.mkdir(mode=0o700, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        wanted = {"history.json"}
+
+        def stored(data: bytes) -> str:
+            digest = hashlib.sha256(data).hexdigest()[:32]
+            if not (self._folder / digest).exists():
+                disk.replace_file(self._folder / digest, data, like=self.path)
+            wanted.add(digest)
+            return digest
+
+        versions = [
+            (what, stored(data), reading, upload and (upload.name, stored(upload.data), upload.encoding))
+            for what, data, reading, upload in self._versions
+        ]
+        listing = json.dumps({"at": self._at, "versions": versions}).encode()
+        disk.replace_file(self._folder / "history.json", listing, like=self.path)
+        for old in self._folder.iterdir():
+            if old.name not in wanted:
+                old.unlink()
