@@ -5,7 +5,7 @@ import pandas as pd
 
 from armorlab.errors import ArmorError
 from armorlab.kit import Kit
-from armorlab.rulebooks import piecemeal
+from armorlab.rulebooks.piecemeal import judging
 from armorlab.ruleset import Ruleset, as_rules, per_ruleset
 
 
@@ -21,7 +21,7 @@ def subject(given: Kit | Ruleset) -> tuple[Ruleset, Kit | None]:
 def types(rules: Ruleset) -> pd.DataFrame:
     """The armor types that pieces can give, each with the AV at which the next on its base begins."""
     table = rules["armor_types"].sort_index().reset_index()
-    table = table[table["min_av"].notna() & (table["base"] != piecemeal.NONE)].astype({"min_av": "int64"})
+    table = table[table["min_av"].notna() & (table["base"] != judging.NONE)].astype({"min_av": "int64"})
     return table.assign(next_av=table.groupby("base")["min_av"].shift(-1))
 
 
@@ -55,13 +55,13 @@ def maneuvers(rules: Ruleset, skill: int) -> pd.DataFrame:
     """The armor types with the maneuver modifier at a skill bonus."""
     table = types(rules)
     rows = pd.Index(rules.column("armor_types", "armor_type")).get_indexer(pd.Index(table["armor_type"]))
-    return table.assign(maneuver=piecemeal.penalties(rules, rows, np.array(skill))["maneuver"])
+    return table.assign(maneuver=judging.penalties(rules, rows, np.array(skill))["maneuver"])
 
 
 def missiles(rules: Ruleset, top: int) -> pd.DataFrame:
     """The bow and crossbow modifiers at the start of each band, and at an arm covering of `top`."""
     covering = np.unique([0, *rules.column("missile_bands", "min_covering"), top])
-    found = piecemeal.missile_modifiers(rules, covering)
+    found = judging.missile_modifiers(rules, covering)
     modifiers = np.concatenate([found["bow_modifier"], found["crossbow_modifier"]])
     weapons = np.repeat(["bow or sling", "crossbow"], len(covering))
     return pd.DataFrame({"arm_covering": np.tile(covering, 2), "weapon": weapons, "modifier": modifiers})

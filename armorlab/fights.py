@@ -188,7 +188,6 @@ class Grid:
     def _groups(self) -> list[Group]:
         """Kits that share a situation, a ruleset and damage rolls, each with its place and its options."""
         rulesets = dict.fromkeys(kit.rules for kit in self.kits)
-        situational = {name for rules in rulesets for name in situation_fields(rules)}
         found: list[Group] = []
         for variant, values in enumerate(itertools.product(*self.keywords.values())):
             given = dict(zip(self.keywords, values, strict=True))
@@ -196,7 +195,7 @@ class Grid:
                 situation = read_situation(rules, given)
                 mine = {
                     name: rules.options[name].read(given[name])
-                    for name in given.keys() & rules.options.keys() - situational
+                    for name in given.keys() & rules.options.keys() - situation.keys()
                 }
                 by_damage: dict[str, list[tuple[int, Values]]] = {}
                 for i, kit in ((i, kit) for i, kit in enumerate(self.kits) if kit.rules == rules):

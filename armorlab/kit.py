@@ -16,7 +16,7 @@ from armorlab.errors import ArmorError
 from armorlab.fields import Field, read_keywords, several
 from armorlab.kit_text import Worn
 from armorlab.names import Names, quote
-from armorlab.system import Batch, Columns, Step
+from armorlab.system import Batch, Columns, Step, Wear
 
 if TYPE_CHECKING:
     from armorlab.ruleset import Ruleset
@@ -62,6 +62,12 @@ class Kit:
     def wearer(self) -> dict[str, Any]:
         """The options given that describe the wearer, and so outlast a change of armor."""
         return {name: value for name, value in self._given.items() if not self._rules.options[name].is_armor}
+
+    @property
+    def wear(self) -> dict[str, int]:
+        """The options given that hold wear on the whole kit."""
+        wear = self._rules.system.wear
+        return {name: value for name, value in self._given.items() if wear and name in wear.options}
 
     def __str__(self) -> str:
         return kit_text.write(self._worn, self._given)
@@ -135,75 +141,80 @@ class Kit:
         changed = read_keywords(self._rules.options, options, "option", self._rules.name)
         return Kit(self._rules, self._worn, self._given | changed) if changed else self
 
+    def settled(self) -> Kit:
+        """The kit without what wear has destroyed, or the wear that went with it."""
+        wear = self._rules.system.wear
+        return wear.settle(self) if wear else self
+
+    def changed(self, off: Any = (), on: Any = ()) -> Kit:
+        """The kit after taking some pieces `off` and putting others `on`, each as kit text or a list of it.
+
+        Every change of armor comes here. What wear has destroyed is left behind, and the change destroys nothing more.
+        """
+        rules, wear = self._rules, self._rules.system.wear
+        gone = [self._find(each.piece) for each in kit_text.read_all(rules, [off]).worn]
+        now, more = self.settled(), kit_text.read_all(rules, [on])
+        left, options = [each for each in now._worn if each.piece not in gone], kit_text.options_of(more.options)
+        if wear is None:
+            return Kit(rules, [*left, *more.worn], now._given | options)
+        return wear.change(now, left, more.worn).using(**options)
+
     def add(self, *pieces: str) -> Kit:
-        """The kit with more pieces. What wear has destroyed is left behind."""
-        now, more = self._settled(), kit_text.read_all(self._rules, pieces)
-        return Kit(self._rules, now._worn + more.worn, now._given | kit_text.options_of(more.options))
+        """The kit with more pieces."""
+        return self.changed(on=kit_text.lines(pieces))
 
     def remove(self, *pieces: str) -> Kit:
-        """The kit without these pieces.
+        """The kit without these pieces, which take their share of any wear on the whole kit."""
+        return self.changed(off=kit_text.lines(pieces))
 
-        Wear on the whole kit stays, unless it would destroy what is left: then the pieces take as much as their AV.
+    def edited(self, text: str) -> Kit:
+        """The kit after its text is edited to `text`.
+
+        That is the kit of the text, unless the text is this kit's with some pieces deleted, added or swapped and the
+        wear on the whole kit left as it was. Then those pieces are taken off and put on, as by `changed`.
         """
-        gone = [self._find(each.piece).piece for each in kit_text.read_all(self._rules, pieces).worn]
-        now = self._settled()
-        left = Kit(self._rules, [each for each in now._worn if each.piece not in gone], now._given)
-        if left.intact != left._worn:
-            left = left._with_wear(now.values["wear_left"] - now.values["worn_av"] + left.values["worn_av"])
-        return left._settled()
+        typed = self._rules.wear(text)
+        off = [each for each in self._worn if each.piece not in typed.pieces]
+        on = [each for each in typed._worn if each.piece not in self.pieces]
+        stay = [each for each in typed._worn if each.piece in self.pieces]
+        is_edit = min(len(off), len(on)) <= len(stay) or len(off) == len(on) == 1
+        if not (self._rules.system.wears and (off or on) and is_edit and typed.wear == self.wear):
+            return typed
+        if not self.wear and set(self.intact) & set(stay) <= set(typed.intact):
+            return typed  # there is no wear to share, and nothing that was whole is destroyed
+        return Kit(self._rules, off + stay, typed._given).changed(off, on)
 
     def after_battle(self, hits: int, piece: str | None = None) -> Kit:
         """The kit after a battle's hits, which wear the whole kit or one `piece`. What they destroy is gone."""
-        self._must_wear()
-        points = Field("hits", "whole").read(hits) // self._rules.constant("hits_per_wear")
-        if piece is None:
-            return Kit(self._rules, self._worn, self._given | {"wear": self.options["wear"] + points})._settled()
-        struck = self._find(piece)
-        worn = [each._replace(wear=each.wear + points) if each is struck else each for each in self._worn]
-        return Kit(self._rules, worn, self._given)._settled()
+        wear, now = self._wear_rules(), self.settled()
+        return wear.battle(now, Field("hits", "whole").read(hits), None if piece is None else now._find(piece))
 
     def repaired(self, points: int | None = None, piece: str | None = None) -> Kit:
         """The kit, or one `piece`, after repair: of all its wear, or of only `points` with the rest lost for good.
 
         Points go first to wear on the whole kit, then to the pieces in order.
         """
-        self._must_wear()
-        now = self._settled()
-        only = None if piece is None else now._find(piece).piece
-        budget = math.inf if points is None else Field("points", "whole").read(points)
-        mended = []
-        for each in [Worn("", 0, now.options["wear"], now.options["lost"]), *now._worn]:
-            if only in (None, each.piece):
-                restored = min(budget, each.wear)
-                budget -= restored
-                each = each._replace(wear=0, lost=each.lost + each.wear - int(restored))
-            mended.append(each)
-        return Kit(self._rules, mended[1:], now._given | {"wear": mended[0].wear, "lost": mended[0].lost})
+        wear, now = self._wear_rules(), self.settled()
+        budget = None if points is None else Field("points", "whole").read(points)
+        return wear.repair(now, budget, None if piece is None else now._find(piece))
 
-    def _must_wear(self) -> None:
-        if not self._rules.system.wears:
+    def _wear_rules(self) -> Wear:
+        if self._rules.system.wear is None:
             raise ArmorError(f"{self._rules.name} has no rules for wear or repair; piecemeal has.")
+        return self._rules.system.wear
 
-    def _find(self, piece: str) -> Worn:
+    def _find(self, piece: str) -> str:
+        """The proper name of one of the kit's pieces."""
         named = [each.piece for each in kit_text.read(self._rules, piece).worn]
-        for each in self._worn:
-            if named == [each.piece]:
-                return each
-        raise ArmorError(f"{quote(piece)} is not a piece of this kit, which has {kit_text.write(self._worn, {})}.")
-
-    def _with_wear(self, points: int, worn: Iterable[Worn] | None = None) -> Kit:
-        """The kit with this much wear in all; what was lost for good is the first to go."""
-        wear = min(self.options["wear"], max(points, 0))
-        changed = {"wear": wear, "lost": max(points - wear, 0)}
-        return Kit(self._rules, self._worn if worn is None else worn, self._given | changed)
-
-    def _settled(self) -> Kit:
-        """The kit without what wear has destroyed, or the wear that went with it."""
-        return self._with_wear(self.values["wear_left"], self.intact) if self._rules.system.wears else self
+        if len(named) != 1 or named[0] not in self.pieces:
+            raise ArmorError(f"{quote(piece)} is not a piece of this kit, which has {kit_text.write(self._worn, {})}.")
+        return named[0]
 
 
 def labelled(kits: object, most: int) -> tuple[list[str], list[Kit]]:
     """Labels and kits from a kit, a mapping from name to kit, or a list of either."""
+    if isinstance(kits, pd.DataFrame):
+        raise ArmorError("Give kits, not a table. For a roster's kits, use al.roster_kits(roster, rules).")
     groups = [kits] if isinstance(kits, Mapping) else several(kits, "kits", most)
     pairs = [pair for each in groups for pair in (each.items() if isinstance(each, Mapping) else [(each, each)])]
     return [str(label) for label, _ in several(pairs, "kits", most)], [as_kit(kit) for _, kit in pairs]

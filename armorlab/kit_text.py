@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pandas as pd
+
 from armorlab.errors import ArmorError
-from armorlab.fields import Field, read_keywords, show
+from armorlab.fields import Field, read_keywords, several, show
 from armorlab.names import Names, quote, squash
 from armorlab.tables import BARE, NOTHING
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = ";,\n"
 MOST_CHARACTERS = 20_000
+MOST_LINES = 5000
 MOST_PROBLEMS = 10
 _SPLIT = re.compile(f"[{SEPARATORS}]")
 _PART = re.compile(rf"[^{SEPARATORS}\s]([^{SEPARATORS}]*[^{SEPARATORS}\s])?")
@@ -70,10 +73,18 @@ def read(rules: Ruleset, text: object, named: bool = True) -> Item:
     return _joined(items)
 
 
+def lines(texts: Iterable[object]) -> list[object]:
+    """Lines of kit text, from any mix of single lines and lists, sets or Series of them."""
+    found: list[object] = []
+    for text in texts:
+        is_one = isinstance(text, str | bytes | Worn | Mapping | pd.DataFrame) or not isinstance(text, Iterable)
+        found += [text] if is_one else several(text, "pieces", MOST_LINES, least=0)
+    return found
+
+
 def read_all(rules: Ruleset, texts: Iterable[object]) -> Item:
-    """Everything in several lines of kit text, or lists of them."""
-    lines = [line for text in texts for line in (text if isinstance(text, list | tuple) else [text])]
-    return _joined([read(rules, line) for line in lines])
+    """Everything in several lines of kit text, or lists of them. A piece that is already read stands for itself."""
+    return _joined([Item((line,)) if isinstance(line, Worn) else read(rules, line) for line in lines(texts)])
 
 
 def _joined(items: list[Item]) -> Item:

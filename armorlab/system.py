@@ -15,6 +15,7 @@ from armorlab.tables import Table
 
 if TYPE_CHECKING:
     from armorlab.kit import Kit
+    from armorlab.kit_text import Worn
     from armorlab.ruleset import Ruleset
 
 HIT_POINTS = "hit points"
@@ -117,6 +118,20 @@ class Combat(NamedTuple):
     implied: Callable[[Ruleset, Values, Values], Values] | None = None
 
 
+class Wear(NamedTuple):
+    """How a system's armor wears out. `options` are those that hold the wear on a whole kit.
+
+    `settle` drops what is destroyed. `change` strips a settled kit to some of its pieces, and then puts on others.
+    `battle` takes hits and `repair` points, each with the name of one piece or None.
+    """
+
+    options: tuple[str, ...]
+    settle: Callable[[Kit], Kit]
+    change: Callable[[Kit, Sequence[Worn], Sequence[Worn]], Kit]
+    battle: Callable[[Kit, int, str | None], Kit]
+    repair: Callable[[Kit, int | None, str | None], Kit]
+
+
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
     """Each piece's layers, from a `construction` table."""
     return {piece: body.layers(piece, row["layers"]) for piece, row in rules.rows("construction").items()}
@@ -140,7 +155,7 @@ class System:
     combat: Combat | None = None
     layers: Callable[[Ruleset], dict[str, tuple[body.Layer, ...]]] = constructed
     max_magic: Callable[[Ruleset], Array] | None = None
-    wears: bool = False
+    wear: Wear | None = None
     slot_setting: tuple[str, str] | None = None
     faults: Callable[[Ruleset], Iterable[str]] | None = None
     refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
@@ -149,6 +164,11 @@ class System:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pkgutil.resolve_name, (f"armorlab.rulebooks.{self.name}:SYSTEM",)
+
+    @property
+    def wears(self) -> bool:
+        """Whether the system has rules for wear."""
+        return self.wear is not None
 
     def stat(self, name: str) -> Stat:
         """The stat of that name."""

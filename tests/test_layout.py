@@ -38,9 +38,9 @@ def test_imports_run_down_the_layers():
     layer = {name: i for i, names in enumerate(LAYERS) for name in names} | {"__version__": 0}
     for path in SOURCES:
         own = path.relative_to(ROOT / "armorlab").parts[0].removesuffix(".py")
-        for module, name, *_ in (each.split(".") for each in imported(path) if each.startswith("armorlab.")):
+        for module, name, *rest in (each.split(".") for each in imported(path) if each.startswith("armorlab.")):
             assert layer[name] <= layer[own] or name == "display", (module, name, path)
-            assert not own == name == "rulebooks"
+            assert not own == name == "rulebooks" or rest[0] == path.parent.name
         assert own == "panels" or not any("widget" in each for each in imported(path))
 
 

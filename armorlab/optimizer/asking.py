@@ -93,7 +93,7 @@ def upgrades(kit: Kit, **limits: Any) -> pd.DataFrame:
 
     The kit's pieces are free, as are any others `owned`, and it keeps as many as it can. Limits are as for `optimize`.
     """
-    kit = as_kit(kit).add()
+    kit = as_kit(kit).settled()
     asked, headline = queries.read(kit.rules, **{**kit.given, **limits}), kit.rules.system.headline
     query = replace(asked, owned=asked.owned + kit.worn, thrifty=True)
     frame = _or_refuse(query, levels(query, whole=False))
@@ -117,7 +117,7 @@ def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
     `pieces` names the candidates, with any magic or wear; unless given, they are all that the kit lacks. `better` and
     `worse` give the verdict in words, and each number has its new value and a `_change` column.
     """
-    kit = as_kit(kit).add()
+    kit = as_kit(kit).settled()
     rules, rows = kit.rules, []
     offered = [name for name in rules.positions if name not in kit.pieces] if pieces is None else pieces
     for new in kit_text.read_all(rules, [offered]).worn:

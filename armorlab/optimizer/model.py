@@ -12,7 +12,7 @@ from armorlab.fields import DECIMALS, Array
 from armorlab.optimizer import regions
 from armorlab.optimizer.query import COSTS, Goal, Pieces, Query
 from armorlab.optimizer.regions import FAR, Region, Span
-from armorlab.rulebooks import piecemeal
+from armorlab.rulebooks.piecemeal import judging
 
 SAFE = 2**50  # the solver reports its bounds as floats, which are exact below this
 TUNING = {
@@ -45,7 +45,7 @@ class Problem:
 
     def __init__(self, query: Query) -> None:
         rules = query.rules
-        self.query, self.tables = query, piecemeal.lookup(rules)
+        self.query, self.tables = query, judging.lookup(rules)
         self.fresh = rules.column("pieces", "av")
         damage = np.zeros_like(self.fresh)
         for each in query.states.values():
@@ -155,7 +155,7 @@ class Model:
 
     def _region(self, region: Region, when: Any) -> None:
         problem, found = self.problem, self.problem.tables
-        av, naked = problem.sums["av"], found.bases[region.base] == piecemeal.NONE
+        av, naked = problem.sums["av"], found.bases[region.base] == judging.NONE
         if naked or not found.minimum[region.base]:
             self.bound(np.ones_like(av.each), (0, 0) if naked else (1, FAR), when)
         self.bound(av.each, (max(region.worn[0], 0) - av.offset, region.worn[1] - av.offset), when)

@@ -142,7 +142,7 @@ class Query:
 
 def _pieces(rules: Ruleset, given: Any, name: str) -> tuple[Worn, ...]:
     each = [] if given is None else several(given, name, 5000, least=0)
-    found = [w for one in each for w in kit_text.read(rules, str(one.add()) if isinstance(one, Kit) else one).worn]
+    found = [w for one in each for w in kit_text.read(rules, str(one.settled()) if isinstance(one, Kit) else one).worn]
     return tuple(dict.fromkeys(found))
 
 
@@ -189,7 +189,7 @@ def read(
         Names([*rules.options, "exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover"]).find(
             name, "keyword"
         )
-    wearer = {k: v for each in (owned, keep) if isinstance(each, Kit) for k, v in each.add().given.items()}
+    wearer = {k: v for each in (owned, keep) if isinstance(each, Kit) for k, v in each.settled().given.items()}
     wearer |= read_keywords(rules.options, options, "option", rules.name)
     kept = Kit(rules, _pieces(rules, keep, "keep"), wearer)
     excluded = tuple(each.piece for each in _pieces(rules, exclude, "exclude"))

@@ -11,7 +11,7 @@ import numpy as np
 
 from armorlab.fields import Array
 from armorlab.optimizer.query import Query
-from armorlab.rulebooks import piecemeal
+from armorlab.rulebooks.piecemeal import judging
 from armorlab.ruleset import Ruleset, per_ruleset
 
 FAR = 10**9
@@ -37,13 +37,13 @@ def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
 
 @per_ruleset
 def _regions(rules: Ruleset) -> list[Region]:
-    found = piecemeal.lookup(rules)
-    ranks, none = piecemeal.precedence(rules, found.steps), len(found.bases) - 1
+    found = judging.lookup(rules)
+    ranks, none = judging.precedence(rules, found.steps), len(found.bases) - 1
     regions = [Region(none, (), (0, 0), (-FAR, 0), int(found.type_at[none, 0]))]
-    for base, ruin in enumerate(piecemeal.ruined_at(rules)[:none].tolist()):
+    for base, brink in enumerate(judging.brink(rules)[:none].tolist()):
         rivals = [tuple(np.flatnonzero(rank < rank[base]).tolist()) for rank in ranks]
         for (low, high), row in _spans(found.steps, found.type_at[base].tolist()):
-            worn = (max(low if low else -FAR, ruin + 1), high)
+            worn = (max(low, brink), high)
             regions += [Region(base, ahead, fresh, worn, row) for fresh, ahead in _spans(found.steps, rivals)]
     return [region for region in regions if all(found.minimum[rival] > 0 for rival in region.rivals)]
 
@@ -61,9 +61,7 @@ def types(query: Query) -> list[tuple[Region, dict[str, Any]]]:
     """The regions within a query's limits, each with the stats that it fixes."""
     rules, regions = query.rules, _regions(query.rules)
     rows = np.array([region.row for region in regions])
-    stats = piecemeal.penalties(rules, rows, query.wearer["skill"]) | {
-        "base": rules.column("armor_types", "base")[rows]
-    }
+    stats = judging.penalties(rules, rows, query.wearer["skill"]) | {"base": rules.column("armor_types", "base")[rows]}
     least = query.wearer["wear"] + query.wearer["lost"]
     most = least + sum(each.wear + each.lost for each in query.states.values())
     return [
@@ -77,5 +75,5 @@ def arm_bands(query: Query) -> list[tuple[Span, dict[str, Any]]]:
     """The spans of arm covering within a query's limits, each with the stats that it fixes."""
     starts = np.unique(np.append(query.rules.column("missile_bands", "min_covering"), 0))
     spans = [span for span, _ in _spans(starts, starts.tolist())]
-    fixed = _within(query, piecemeal.missile_modifiers(query.rules, starts))
+    fixed = _within(query, judging.missile_modifiers(query.rules, starts))
     return [(span, stats) for span, stats in zip(spans, fixed, strict=True) if stats]

@@ -59,7 +59,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     o, bare, slot = batch.options, rules.constant("unarmored_class"), rules.column("pieces", "slot")
     (suit, suit_magic), (shield, shield_magic), (helm, helm_magic) = (batch.pick(slot == name) for name in NEEDS)
     band = rules.band("dexterity", "min_score", o["dexterity"])
-    dexterity = rules.column("dexterity", "adjustment")[band]
+    dexterity = rules.column("dexterity", "adjustment")[band] * (o["direction"] != "rear")
     facing = (shield >= 0) & ((o["direction"] == "front") | (o["direction"] == "left"))
     plain, blocks = (_of(rules, column, shield, 0).astype(np.int64) for column in NEEDS["shield"])
     against_missiles = o["missile"] & (blocks >= rules.constant("large_shield_blocks"))
@@ -155,7 +155,10 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     ]
     parts += [f"magic {-suit.magic}"] if suit and suit.magic else []
     parts += [f"shield {-v['shield_value']} from the {v['direction']}"] if shield else []
-    parts += [f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}"]
+    unseen = v["direction"] == "rear"
+    parts += [
+        "no Dexterity from the rear" if unseen else f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}"
+    ]
     if kit.options["monster_ac"] is not None:
         parts = [f"the monster's own AC {v['monster_ac']:g}", *(["or if better", *parts] if kit.pieces else [])]
     yield Step("Armor class", v["armor_class"], ", ".join(parts), weakest([made, agile]))
@@ -164,9 +167,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     )
     yield Step("Armor rating", v["armor_rating"], rule, made)
     rule = "the great helm" if helm else "a bare head" if v["bareheaded"] or not suit else "the suit's own helmet"
-    yield Step(
-        "Head armor class", v["head_armor_class"], f"{rule}, with Dexterity and no shield", weakest([made, "inferred"])
-    )
+    rule += f", with {'no ' * unseen}Dexterity and no shield"
+    yield Step("Head armor class", v["head_armor_class"], rule, weakest([made, "inferred"]))
     if shield:
         spent = "each attack" if rules.settings["shield_use"] == "book" else "a hit or a miss by the shield's value"
         rule = f"a round, used up by {spent}" if v["attacks_blocked"] else f"no shield from the {v['direction']}"

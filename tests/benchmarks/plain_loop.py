@@ -47,7 +47,8 @@ def evaluate(rules, texts):
             av = max(sum(totals.values()) - wear, 0)
             if not minimum[base] or av > minimum[base] - 5:
                 break
-            left, wear = [item for item in left if item[1] != base], max(wear - totals[base], 0)
+            wear -= min(sum(totals.values()) - minimum[base] + 5, totals[base])
+            left = [item for item in left if item[1] != base]
         row, band = types[base][bisect_right(floors[base], av)], bands[bisect_right(starts, arm)]
         trained, untrained, penalty = row["maneuver_trained"], row["maneuver_untrained"], row["quickness_penalty"]
         bonus, magic, worn_down = options["quickness_bonus"], magic / (magical or 1), -5 * max(minimum[base] - av, 0)

@@ -1,0 +1,150 @@
+"""Piecemeal's rules on arrays: the base, the armor type and its penalties, and what wear destroys."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from armorlab import body
+from armorlab.fields import Array
+from armorlab.ruleset import Ruleset, per_ruleset
+from armorlab.system import Batch, Columns
+
+ARM = ("shoulders", "upper_arms", "elbows", "forearms", "hands")
+NONE = "none"
+PENALTIES = ("maneuver_trained", "maneuver_untrained", "quickness_penalty")
+
+
+class Lookup(NamedTuple):
+    """The tables as arrays. Bases run from the most encumbering to the least, and `none` is last."""
+
+    bases: Array
+    minimum: Array
+    piece_base: Array
+    piece_arm: Array
+    steps: Array
+    type_at: Array
+
+
+def arm_values(rules: Ruleset, piece: str) -> list[int | None]:
+    """A piece's arm covering value at each arm location that it covers; None is a dash on the page."""
+    material = rules.rows("materials")[rules.rows("pieces")[piece]["material"]]
+    return [material[place] for place in ARM if rules.covers[piece] & body.LOCATIONS[place.replace("_", " ")]]
+
+
+@per_ruleset
+def lookup(rules: Ruleset) -> Lookup:
+    """The tables in the form that `compute` and the optimizer use."""
+    base, floor, untrained = (rules.column("armor_types", c) for c in ("base", "min_av", "maneuver_untrained"))
+    used = ~np.isnan(floor)
+    names = sorted(dict.fromkeys(base[used]), key=lambda b: (b == NONE, untrained[used & (base == b)].min()))
+    steps = np.unique(floor[used]).astype(np.int64)
+    type_at, minimum = [], []
+    for name in names:
+        rows = np.flatnonzero(used & (base == name))
+        rows = rows[np.argsort(floor[rows])]
+        type_at.append(rows[np.searchsorted(floor[rows][1:], steps, side="right")])
+        minimum.append(int(floor[rows[0]]))
+    materials = rules.rows("materials")
+    piece_base = [names.index(materials[material]["base"]) for material in rules.column("pieces", "material")]
+    piece_arm = [sum(filter(None, arm_values(rules, piece))) for piece in rules.positions]
+    bases = np.array(names, dtype=object)
+    return Lookup(bases, np.array(minimum), np.array(piece_base), np.array(piece_arm), steps, np.array(type_at))
+
+
+def type_row(rules: Ruleset, base: Array | slice, av: Array) -> Array:
+    """The row of the armor types table for a base and an AV; below the base's minimum, its lowest."""
+    found = lookup(rules)
+    return found.type_at[base, np.searchsorted(found.steps[1:], av, side="right")]
+
+
+def precedence(rules: Ruleset, fresh_av: Array) -> Array:
+    """For each undamaged AV and each base but `none`, a rank: the qualifying base with the lowest governs."""
+    count = len(lookup(rules).bases) - 1
+    rank = np.broadcast_to(np.arange(count), (len(fresh_av), count))
+    if rules.settings["base_choice"] == "resulting type":
+        return rank + count * rules.column("armor_types", "maneuver_untrained")[type_row(rules, slice(-1), fresh_av)].T
+    return rank
+
+
+def brink(rules: Ruleset) -> Array:
+    """For each base, the least AV at which it is not destroyed. A base with no minimum never is, and stops at 0."""
+    minimum = lookup(rules).minimum
+    return np.where(minimum > 0, np.maximum(minimum - rules.constant("destroyed_at") + 1, 0), 0)
+
+
+def penalties(rules: Ruleset, row: Array, skill: Array) -> Columns:
+    """What follows from the row of the armor types table."""
+    found = {name: rules.column("armor_types", name)[row] for name in ("armor_type", *PENALTIES)}
+    return found | {"maneuver": np.minimum(found["maneuver_untrained"] + skill, found["maneuver_trained"])}
+
+
+def missile_modifiers(rules: Ruleset, arm_covering: Array) -> Columns:
+    """What follows from the arm covering."""
+    band = rules.band("missile_bands", "min_covering", arm_covering)
+    return {name: rules.column("missile_bands", name)[band] for name in ("band", "bow_modifier", "crossbow_modifier")}
+
+
+def _by_base(rules: Ruleset, batch: Batch) -> Array:
+    """For each kit, the undamaged AV of each base but `none`."""
+    found, fresh = lookup(rules), rules.column("pieces", "av")[batch.piece]
+    count = len(found.bases)
+    totals = np.bincount(batch.row * count + found.piece_base[batch.piece], fresh, batch.size * count)
+    return totals.reshape(-1, count)[:, :-1]
+
+
+def _governing(rules: Ruleset, batch: Batch, by_base: Array) -> Array:
+    found, fresh_av = lookup(rules), by_base.sum(axis=1).astype(np.int64)
+    rank = np.where(by_base >= found.minimum[:-1], precedence(rules, fresh_av), np.iinfo(np.int64).max)
+    return np.where(np.bincount(batch.row, minlength=batch.size) > 0, rank.argmin(axis=1), len(found.bases) - 1)
+
+
+def undamaged_base(rules: Ruleset, batch: Batch) -> Array:
+    """Each kit's base before wear destroys anything."""
+    return _governing(rules, batch, _by_base(rules, batch))
+
+
+def _survivors(rules: Ruleset, batch: Batch) -> Columns:
+    """Judge each kit, take away what its wear destroys, and judge what is left until nothing more goes."""
+    found, base_of = lookup(rules), lookup(rules).piece_base[batch.piece]
+    worn = np.maximum(rules.column("pieces", "av")[batch.piece] - batch.wear, 0)
+    spent = (batch.wear > 0) & (worn == 0)
+    kept, left = np.ones(len(worn), dtype=bool), batch
+    wear = given = batch.options["wear"] + batch.options["lost"]
+    while True:
+        by_base, worn_av = _by_base(rules, left), batch.sum(worn)
+        base = _governing(rules, left, by_base)
+        fatal = worn_av - found.minimum[base] + rules.constant("destroyed_at")  # the wear that destroys the base
+        ruined = (found.minimum[base] > 0) & (wear >= fatal)
+        if ruined.any():
+            gone = kept & ruined[batch.row] & (base_of == base[batch.row])
+            wear = wear - np.minimum(np.maximum(fatal, 0), batch.sum(worn * gone))
+        elif not (gone := kept & spent).any():
+            shares = {"wear_left": np.minimum(wear, worn_av), "wear_taken": given - wear}
+            return shares | {"kept": kept, "base_row": base, "by_base": by_base, "worn_av": worn_av}
+        kept, worn = kept & ~gone, worn * ~gone
+        left = batch.only(kept)
+
+
+def compute(rules: Ruleset, batch: Batch) -> Columns:
+    """Every stat of N kits."""
+    found, state = lookup(rules), _survivors(rules, batch)
+    base, av = state["base_row"], state["worn_av"] - state["wear_left"]
+    left = batch if state["kept"].all() else batch.only(state["kept"])
+    result = state | penalties(rules, type_row(rules, base, av), batch.options["skill"])
+    arm_covering = left.total(found.piece_arm)
+    magical = left.only(left.magic > 0)
+    magic = magical.sum(magical.magic) / np.maximum(np.bincount(magical.row, minlength=batch.size), 1)
+    bonus = batch.options["quickness_bonus"]
+    quickness = np.where(bonus > 0, np.maximum(bonus - result["quickness_penalty"], 0), bonus)
+    wear_modifier = np.maximum(found.minimum[base] - av, 0) * rules.constant("db_per_point")
+    return result | missile_modifiers(rules, arm_covering) | {
+        "base": found.bases[base],
+        "av": av,
+        "arm_covering": arm_covering,
+        "magic_bonus": magic,
+        "quickness_left": quickness,
+        "wear_modifier": wear_modifier,
+        "db": quickness + magic + wear_modifier,
+        "weight": left.total(rules.column("pieces", "weight")),
+        "price": left.total(rules.column("pieces", "price")),
+    }  # fmt: skip
