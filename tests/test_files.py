@@ -61,11 +61,12 @@ def test_a_table_however_it_is_saved(piecemeal, file, text, encoding):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        *(
-            (name, "cp1252")
-            for name in ["Zoë", "Nuño", "Søren", "Åsa", "Ælfric", "Hélène", "João", "Þórr", "Niccolò", "Benoît"]
-        ),
+        *((name, "cp1252") for name in ["Zoë", "Nuño", "Søren", "Åsa", "Ælfric", "Hélène", "João", "Þórr", "Benoît"]),
         ("Ольга", "cp1251"),
+        ("Лев", "cp1251"),
+        ("Łukasz", "cp1250"),
+        ("Νίκος", "cp1253"),
+        ("太郎", "cp932"),
     ],
 )
 def test_names_in_windows_encodings(piecemeal, file, name, encoding):

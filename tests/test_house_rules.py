@@ -1,6 +1,4 @@
 import random
-import shutil
-import subprocess
 
 import openpyxl
 import pandas as pd
@@ -88,14 +86,14 @@ def test_own_headings_and_a_workbook_of_changes(piecemeal, tmp_path):
         ({"pieces": {"archer": BUFF_COAT}}, "a named kit"),
         ({"pieces": pd.DataFrame({"piece": ["leather cap"], "wieght": [3], "av": [1]})}, "did you mean 'weight'"),
         ({"pieces": pd.DataFrame({"piece": ["leather cap"], "weight (kg)": [3]})}, "did you mean 'weight'"),
-        ({"pieces": pd.DataFrame({"piece": ["leather cap"], "colour": [3]})}, "no column to change"),
+        ({"pieces": pd.DataFrame({"piece": ["leather cap"], "colour": ["red"]})}, "no column to change"),
         ({"pieces": pd.DataFrame({"piece": [], "av": []})}, "no rows"),
         ({"pieces": pd.DataFrame({"piece": ["mail cowl", "Mail Cowl"], "av": [1, 2]})}, "also on row 0"),
         ({"armor_types": {14: {"min_av": 160}}}, "must be more than the 160"),
         ({"armor_types": {13: {"min_av": None}}}, "13 needs a min_av"),
         ({"armor_types": {14: {"maneuver_untrained": 110}}}, "minus sign"),
         ({"pieces": {"mail hauberk": {"slot": "metal bdy"}}}, "Did you mean 'metal body'"),
-        ({"pieces": pd.DataFrame({"piece": ["leather cap"], "av": [1], "Cost": [3]})}, "did you mean 'price'"),
+        ({"pieces": pd.DataFrame({"piece": ["leather cap"], "av": [1], "Preis": [3]})}, "are these numbers the"),
         ({"armor_types": {5: {"min_av": 1}}}, "must start at min_av 0"),
         ({"materials": {"ring": {"base": "ridgid"}}}, "Choose soft, rigid, mail or plate"),
         ({"constants": {"hits_per_wear": {"value": 0}}}, "at least 1"),
@@ -215,17 +213,11 @@ def test_a_damaged_workbook(piecemeal, tmp_path, where, words):
         al.load(tmp_path / "house.xlsx")
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-def test_a_workbook_resaved_by_libreoffice(piecemeal, tmp_path):
+def test_a_workbook_resaved_by_libreoffice(piecemeal, tmp_path, soffice):
     piecemeal.amend(pieces={"=A1": BUFF_COAT}).save(tmp_path / "house.xlsx")
     edit(tmp_path / "house.xlsx", "pieces", "cloth hood", "av", "=1+1")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "house.xlsx"],
-        cwd=tmp_path,
-        check=True,
-    )
-    assert al.load(tmp_path / "out/house.xlsx") == piecemeal.amend(pieces={"=A1": BUFF_COAT, "cloth hood": {"av": 2}})
+    mine = piecemeal.amend(pieces={"=A1": BUFF_COAT, "cloth hood": {"av": 2}})
+    assert al.load(soffice(tmp_path / "house.xlsx")) == mine
 
 
 def test_the_audit_of_the_book(piecemeal):

@@ -91,7 +91,7 @@ def test_evaluate_takes_kits_and_nothing_at_all(rules):
 
 def test_evaluate_lists_every_bad_row(piecemeal):
     frame = pd.DataFrame(
-        {"pieces": ["male cowl", "mail cowl, leather cowl", "mail cowl", "wear=1;wear=2"], "skill": [0, 0, np.nan, 0]}
+        {"pieces": ["male cowl", "mail cowl, leather cowl", "mail cowl", "wear=1;wear=2"], "skill": [0, 0, -1, 0]}
     )
     with pytest.raises(al.ArmorError) as error:
         piecemeal.evaluate(frame)
@@ -154,10 +154,15 @@ def test_numbers_that_make_no_sense(piecemeal, bad):
         lambda: piecemeal.wear(skill=bad),
         lambda: kit.after_battle(bad),
         lambda: kit.sweep(wear=[bad]),
-        lambda: piecemeal.evaluate(pd.DataFrame({"pieces": ["", ""], "wear": pd.Series([1, bad], dtype=object)})),
     ):
         with pytest.raises(al.ArmorError, match="whole number"):
             call()
+
+
+@pytest.mark.parametrize("bad", [-1, 1.5, float("inf"), "many", True, 10**400, [1]])
+def test_cells_that_make_no_sense(piecemeal, bad):
+    with pytest.raises(al.ArmorError, match="whole number"):
+        piecemeal.evaluate(pd.DataFrame({"pieces": ["", ""], "wear": pd.Series([1, bad], dtype=object)}))
 
 
 def test_numbers_of_any_type(piecemeal):

@@ -180,7 +180,7 @@ def test_a_party_keeps_the_wearer_and_the_users_own_file(piecemeal, tmp_path):
     panel = al.panels.party(piecemeal, path, columns={"ware": None})
     move(panel, kit_text="ring vest", add="Osric")
     assert panel.kits == {"Wren": piecemeal.wear("ring vest", skill=10), "Osric": piecemeal.wear()}
-    assert path.read_text("utf-8-sig").splitlines()[1:] == ["Wren,ring vest,10,4,7", "Osric,nothing,0,,"]
+    assert path.read_bytes() == typed.replace(b"mail cowl", b"ring vest") + b"Osric;nothing;;;\n"
     assert "Removed Osric" in move(panel, remove=True)
     before = path.read_bytes()
     upload(panel, "other.csv", b"name,pieces\nRio,")
@@ -191,7 +191,7 @@ def test_an_own_column_with_an_options_name_is_left_alone(piecemeal, tmp_path):
     (tmp_path / "party.csv").write_text("name,pieces,skill\nWren,mail cowl,archery")
     panel = al.panels.party(piecemeal, tmp_path / "party.csv", columns={"skill": None})
     move(panel, hits_taken=10, record=True)
-    assert piecemeal.evaluate(panel.roster)[["skill", "av"]].values.tolist() == [["archery", 14]]
+    assert piecemeal.evaluate(panel.roster)[["skill (own)", "av"]].values.tolist() == [["archery", 14]]
 
 
 def test_loot_is_judged_against_the_kit_on_show(piecemeal):

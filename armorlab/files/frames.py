@@ -91,7 +91,7 @@ def _update(document: Document, title: str, frame: pd.DataFrame, replace: bool) 
 
 def as_csv(frame: pd.DataFrame) -> bytes:
     """A frame as a new CSV file."""
-    return documents.blank("table.csv", _header(frame), SHEET).edited({"": whole(frame)}).data
+    return documents.blank("table.csv", Header([Field(SHEET, "text")]), SHEET).edited({"": whole(frame)}).data
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str], replace: bool = False) -> None:
