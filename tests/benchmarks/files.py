@@ -1,5 +1,6 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import pandas as pd
 
@@ -13,7 +14,8 @@ def house_rules(rules, folder):
     book, table = al.load("piecemeal"), folder / "pieces.csv"
     rules["pieces"].to_csv(table)
     yield "`amend` from CSV", lambda: book.amend(pieces=table)
-    yield "`save`", lambda: rules.save(folder / f"{rules.digest}.xlsx")
+    yield "`save`", lambda: rules.save(folder / f"{uuid4()}.xlsx")
+    rules.save(folder / f"{rules.digest}.xlsx")
     yield "`load`", lambda: al.load(folder / f"{rules.digest}.xlsx")
     yield "`compare`", lambda: al.compare(book, rules)
     yield "`audit`", lambda: al.audit(rules)
@@ -31,9 +33,11 @@ def run(seed):
                 {"name": [f"Guard {i}" for i in range(count)], "pieces": texts(book, count, seed), "post": "gate"}
             )
             for suffix in ("csv", "xlsx"):
-                path, repeat = Path(name, f"{count}.{suffix}"), 3 if count < 100 else 1
-                wrote = timed(lambda r=roster, p=path: al.write_roster(r, p), repeat)
-                read = timed(lambda p=path: al.read_roster(p, book), repeat)
-                yield f"Roster of {count:,}, {suffix.upper()}: write, read", f"{wrote}, {read}"
+                path = Path(name, f"{count}.{suffix}")
+                wrote = timed(lambda r=roster, p=path: al.write_roster(r, p), 1)
+                read = timed(lambda p=path: al.read_roster(p, book), 1)
+                roster.loc[0, "post"] = suffix
+                changed = timed(lambda r=roster, p=path: al.write_roster(r, p), 1)
+                yield f"Roster of {count:,}, {suffix.upper()}: write, read, change a cell", f"{wrote}, {read}, {changed}"
         for count in (4, 200, 2000):
             yield f"{count:,} cards", timed(lambda n=count: al.cards(roster[:n], book).page, 1)
