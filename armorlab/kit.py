@@ -66,8 +66,7 @@ class Kit:
     @property
     def wear(self) -> dict[str, int]:
         """The options given that hold wear on the whole kit."""
-        wear = self._rules.system.wear
-        return {name: value for name, value in self._given.items() if wear and name in wear.options}
+        return {name: value for name, value in self._given.items() if name in self._rules.system.wear_options}
 
     def __str__(self) -> str:
         return kit_text.write(self._worn, self._given)

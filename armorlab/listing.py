@@ -18,15 +18,24 @@ def bits(cells: Iterable[int]) -> int:
 
 
 def kits(
-    rules: Ruleset, options: Values, slots: Sequence[Sequence[int]], cost: Array, cover: int = 0, most: int = 1
+    rules: Ruleset,
+    options: Values,
+    slots: Sequence[Sequence[int]],
+    cost: Array,
+    cover: int = 0,
+    most: int = 1,
+    stock: Array | None = None,
 ) -> Array:
     """Rows of piece positions, one from each of `slots` (-1 is none), that cover the cells in the mask `cover`.
 
     Where a system has a `summary`, kits with equal totals have equal stats, so only the `most` of them with the
     least summed `cost` are listed. That is how dicerank's 8^17 kits become a few thousand.
+
+    Given a `stock` of piece positions, in which a piece may come twice, `slots`, `cost` and the rows refer to that.
     """
-    masks = np.array([*(bits(cells) & cover for cells in rules.covers.values()), 0])
-    summary = rules.system.summary(rules, options) if rules.system.summary else None
+    pieces = slice(None) if stock is None else stock
+    masks = np.append(np.array([bits(cells) & cover for cells in rules.covers.values()])[pieces], 0)
+    summary = rules.system.summary(rules, options)[pieces] if rules.system.summary else None
     codes = np.zeros(len(masks), dtype=np.int64)
     if summary is not None:
         sizes = 1 + sum(summary[[p for p in slot if p >= 0]].max(axis=0, initial=0) for slot in slots)

@@ -170,6 +170,11 @@ class System:
         """Whether the system has rules for wear."""
         return self.wear is not None
 
+    @property
+    def wear_options(self) -> tuple[str, ...]:
+        """The options that hold the wear on a whole kit."""
+        return self.wear.options if self.wear else ()
+
     def stat(self, name: str) -> Stat:
         """The stat of that name."""
         return next(stat for stat in self.stats if stat.name == name)

@@ -74,6 +74,7 @@ def test_adnd(seed):
         rng.random() < 0.5,
         rng.choice(["", "great helm", "bareheaded=yes"]),
     )
+    agile *= direction != "rear"
     weapon, damage = rng.choice([None, "club", "halberd"]), rng.choice(list(DAMAGE))
     adjustments = {"club": [-5, -4, -3, -2, -1, -1, 0, 0, 1], "halberd": [1, 1, 1, 2, 2, 2, 1, 1, 0], None: [0] * 9}[
         weapon

@@ -9,6 +9,7 @@ import threading
 
 import pandas as pd
 import pytest
+from ortools.sat.python import cp_model
 
 import armorlab as al
 from armorlab import body, progress
@@ -113,21 +114,105 @@ def test_top_five_and_frontier_equal_brute_force(seed, base_choice, layering):
         assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(fitting, "armor_type")
 
 
-@pytest.mark.parametrize("base_choice", ["worst of base", "resulting type"])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_worn_kit_is_searched_as_worn(seed, base_choice):
-    rules = twelve(seed, base_choice=base_choice)
-    best = rules["pieces"].av.idxmax()
-    kits = every_kit(rules)
-    worn = ["; ".join(f"{p} (wear 9)" if p == best else p for p in each) for each in kits.worn]
-    damaged = rules.evaluate(pd.DataFrame({"pieces": worn, "wear": 6})).assign(worn=kits.worn)
-    whole = damaged[
-        (damaged.av == kits.av - 6 - [9 * (best in each) for each in kits.worn]) & (damaged.price == kits.price)
+@pytest.mark.parametrize("seed", range(2))
+def test_wear_with_nothing_owned_lies_on_every_answer(seed):
+    rules = twelve(seed)
+    kits, worn = every_kit(rules), every_kit(rules, wear=6)
+    whole = worn[(worn.av == kits.av - 6) & (worn.price == kits.price)]
+    found = as_worn(rules, al.frontier(rules, wear=6))
+    assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(whole, "armor_type")
+
+
+def battered(seed):
+    """A small catalogue, a worn kit from it, and a spare piece."""
+    rng = random.Random(seed)
+    rules = twelve(seed, base_choice=rng.choice(["worst of base", "resulting type"]))
+    rules = rules.amend(remove={"pieces": list(rules.positions)[6:]})
+    while True:
+        texts = [piece + rng.choice(["", "", " (wear 4)", " (lost 12)"]) for piece in generate.pieces(rules, rng, 0.7)]
+        kit = rules.wear(*texts, wear=rng.randint(1, 60), lost=rng.choice([0, 5])).settled()
+        if len(kit.pieces) > 1 and kit.wear:
+            return kit, rng.choice(list(rules.positions)) + rng.choice([" +5", " (wear 3)"])
+
+
+def every_change(kit, spare):
+    """Really do every change: each slot keeps its piece, or takes a new one, the spare or nothing."""
+    rules, prices, rows = kit.rules, kit.rules["pieces"].price, []
+    ways = [
+        [None, *(("keep", p) for p in slot if p in kit.pieces), *(("buy", p) for p in slot)]
+        + [("spare", spare)] * (rules.wear(spare).pieces[0] in slot)
+        for slot in rules.slots.values()
     ]
-    found = as_worn(rules, al.frontier(rules, owned=[f"{best} (wear 9)"], wear=6))
-    assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(
-        within(rules, whole, owned=[best]), "armor_type"
+    for way in itertools.product(*ways):
+        way = [each for each in way if each]
+        try:
+            after = kit.changed(
+                [p for p in kit.pieces if ("keep", p) not in way], [p for how, p in way if how != "keep"]
+            )
+        except al.ArmorError:
+            continue
+        rows.append({**after.values, "pieces": str(after), "cost": sum(prices[p] for how, p in way if how == "buy")})
+    return pd.DataFrame(rows).sort_values("cost").drop_duplicates("pieces")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_searches_from_a_worn_kit_equal_doing_every_change(seed):
+    kit, spare = battered(seed)
+    rules, kits, owned = kit.rules, every_change(kit, spare), [str(kit), spare]
+    found = as_worn(rules, al.frontier(rules, owned=owned))
+    assert list(zip(found.armor_type, found.cost, found.weight, strict=True)) == pareto(kits, "armor_type")
+    assert set(found.pieces) <= set(kits.pieces)
+    for av in kits.av.drop_duplicates().sample(4, replace=True, random_state=seed):
+        assert al.optimize(rules, "price", owned=owned, exactly={"av": av}).cost[0] == kits[kits.av == av].cost.min()
+    expected = kits.sort_values(["av", "cost"], ascending=[False, True])[["av", "cost"]].head(4)
+    assert (
+        al.optimize(rules, maximize="av", top=4, owned=owned)[["av", "cost"]].values.tolist()
+        == expected.values.tolist()
     )
+    ways = al.upgrades(kit, owned=spare)
+    cheapest = kits[kits.armor_type != kit.stats().armor_type].groupby("armor_type").cost.min()
+    assert dict(zip(ways.armor_type, ways.cost, strict=True)) == dict(cheapest)
+    for way in ways.itertuples():
+        assert str(kit.changed(way.drop, way.buy)) == way.pieces
+
+
+def test_text_and_a_kit_are_searched_alike(piecemeal, adnd):
+    pieces, ask = "mail hauberk; leather hauberk", {"maximize": "av", "at_most": {"price": 0}}
+    kit = piecemeal.wear(pieces, wear=40)
+    ways = [{"owned": kit}, {"owned": str(kit)}, {"owned": [kit]}, {"owned": str(kit).split(";")}]
+    for given in [*ways, {"owned": pieces, "wear": 40}, {"owned": kit, "keep": kit.remove("leather hauberk")}]:
+        assert al.optimize(piecemeal, **ask, **given).loc[0, ["pieces", "av"]].tolist() == [str(kit), 70]
+    for keep in ("thief", ["thief"], adnd.wear("thief")):
+        assert al.optimize(adnd, "price", keep=keep).loc[0, ["pieces", "armor_class"]].tolist() == [
+            "leather; dexterity=17",
+            5,
+        ]
+    assert al.optimize(piecemeal, "price", keep=kit).pieces[0] == str(kit)
+    assert "mail byrnie" in al.optimize(piecemeal, "price", keep="mail byrnie", wear=10).pieces[0]
+    with pytest.raises(al.ArmorError, match="only one kit"):
+        al.frontier(piecemeal, owned=[kit, "mail byrnie; wear=2"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_every_copy_is_a_candidate_and_the_best_wins_ties(piecemeal, adnd, order):
+    owned = ["chain mail +5", "chain mail +1"][::order]
+    assert al.optimize(adnd, "price", owned=owned, keep="chain mail").pieces[0] == "chain mail +5"
+    found = al.optimize(adnd, "price", owned=owned, keep="chain mail", exclude="large shield", top=200)
+    assert {"chain mail +1": 0, "chain mail": 75}.items() <= dict(zip(found.pieces, found.cost, strict=True)).items()
+    owned = ["mail hauberk (wear 9)", "mail hauberk +5", "mail hauberk +10"][::order]
+    assert al.optimize(piecemeal, "price", owned=owned, exactly={"armor_type": 13}).pieces[0] == "mail hauberk +10"
+    found = al.optimize(
+        piecemeal, maximize="av", owned="scale hauberk (wear 9)", keep="scale hauberk", at_most={"weight": 46.2}
+    )
+    assert found.loc[0, ["pieces", "cost"]].tolist() == ["scale hauberk", 660]
+
+
+@pytest.mark.parametrize("status", [cp_model.UNKNOWN, cp_model.FEASIBLE])
+def test_an_unfinished_search_is_not_taken_for_no_kit(piecemeal, monkeypatch, status):
+    monkeypatch.setattr(cp_model.CpSolver, "solve", lambda *_: status)
+    for search in (lambda rules: al.optimize(rules, "price"), al.frontier):
+        with pytest.raises(al.ArmorError, match="stopped before it could prove"):
+            search(piecemeal.amend(layering="free"))
 
 
 @pytest.mark.parametrize(
@@ -255,9 +340,9 @@ def test_upgrades(piecemeal):
 
 def test_swaps_agree_with_doing_them(rules):
     for kit in generate.kits(rules, 2, seed=4):
-        kit, stat = kit.add(), rules.system.headline
+        kit, stat = kit.settled(), rules.system.headline
         for _, row in al.swaps(kit).iterrows():
-            after = kit.remove(row.replaces).add(row.piece)
+            after = kit.changed(row.replaces, row.piece)
             assert (row.pieces, row[f"{stat}_change"]) == (str(after), after.stats()[stat] - kit.stats()[stat])
 
 

@@ -142,14 +142,16 @@ def test_destruction_takes_the_base_with_its_weight_arms_and_magic(piecemeal):
     kit = piecemeal.wear("mail hauberk +10", "leather hauberk")
     assert of(kit, "av", "armor_type", "db", wear=49) == (61, 13, -10)
     assert of(kit, "base", "av", "db", "weight", "arm_covering", wear=50) == ("soft", 30, 0, 13.2, 8)
-    assert kit.stats(wear=90).av == 20
+    assert (kit.stats(wear=60).av, kit.stats(wear=90).av) == (20, 0)
     assert kit.after_battle(500) == piecemeal.wear("leather hauberk") == kit.using(wear=50).repaired()
 
 
 def test_destruction_runs_on_through_a_second_base(piecemeal):
     kit = piecemeal.wear("mail byrnie", "kurbul breastplate", "kurbul backplate", "leather cap")
     assert of(kit, "base", "av", wear=47) == ("rigid", 42)
-    assert of(kit, "base", "av", wear=72) == ("soft", 2)
+    assert of(kit, "base", "av", wear=53) == ("rigid", 36)
+    assert of(kit, "base", "av", wear=54) == ("soft", 2)
+    assert of(kit, "base", "av", wear=55) == ("soft", 1)
 
 
 def test_soft_armor_stops_at_nothing(piecemeal):
@@ -181,8 +183,8 @@ def test_repair(piecemeal):
 
 def test_taking_a_piece_off_destroys_nothing(piecemeal):
     kit = piecemeal.wear("mail byrnie", "leather hauberk", "leather cap", wear=30)
-    assert kit.remove("leather cap").options["wear"] == 30
-    assert kit.remove("leather hauberk").pieces == ("leather cap", "mail byrnie")
+    assert kit.remove("leather cap").options["wear"] == 30  # 95/97 of it, rounded up
+    assert kit.remove("leather hauberk") == piecemeal.wear("leather cap", "mail byrnie", wear=6)
 
 
 def test_layering(piecemeal):

@@ -1,6 +1,7 @@
 """The questions that users ask: the best kit, the frontier, and the ways on from a kit."""
 
 import importlib
+from collections import Counter
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
@@ -12,6 +13,7 @@ from armorlab import batches, kit_text
 from armorlab.errors import ArmorError
 from armorlab.fields import Field, show
 from armorlab.kit import Kit, as_kit
+from armorlab.names import Names
 from armorlab.optimizer import conflicts, exhaustive
 from armorlab.optimizer import query as queries
 from armorlab.optimizer.query import Goal, Pieces, Query
@@ -27,12 +29,15 @@ def _search(rules: Ruleset) -> ModuleType:
 
 def _frame(query: Query, found: list[Pieces]) -> pd.DataFrame:
     """A row for each kit: its text, its `cost` if some pieces are free, and its stats."""
-    rules, worn = query.rules, [query.worn(pieces) for pieces in found]
-    batch = batches.of_kits(rules, worn, [query.wearer] * len(worn))
-    columns = rules.compute(batch)
-    frame: dict[str, Any] = {"pieces": [kit_text.write(each, dict(query.options)) for each in worn]}
+    rules, answers = query.rules, [query.answer(pieces) for pieces in found]
+    columns = rules.compute(batches.of_kits(rules, [worn for worn, _ in answers], [given for _, given in answers]))
+    frame: dict[str, Any] = {"pieces": [kit_text.write(*answer) for answer in answers]}
+    if query.thrifty:
+        changes = [query.changes(pieces) for pieces in found]
+        frame["buy"] = ["; ".join(map(str, on)) for _, on in changes]
+        frame["drop"] = ["; ".join(each.piece for each in off) for off, _ in changes]
     if "price" in query.costs and (query.owned or query.thrifty or np.isnan(columns["price"]).any()):
-        frame["cost"] = batch.total(np.nan_to_num(query.prices))
+        frame["cost"] = np.array([query.prices[list(pieces)].sum() for pieces in found]).round(6)
     return pd.DataFrame(frame | {name: columns[name] for name in rules.stat_names})
 
 
@@ -71,7 +76,9 @@ def optimize(
     query = queries.read(rules, **limits)
     if (minimize is None) == (maximize is None):
         raise ArmorError(f"Give one of minimize and maximize, like maximize={rules.system.headline!r}.")
-    goal = Goal(queries.ranked(rules, minimize or maximize, "A goal"), 1 if maximize is None else -1)
+    goal = Goal(
+        queries.ranked(rules, maximize if minimize is None else minimize, "A goal"), 1 if maximize is None else -1
+    )
     return _or_refuse(query, best(query, goal, _TOP.read(top)))
 
 
@@ -93,15 +100,17 @@ def upgrades(kit: Kit, **limits: Any) -> pd.DataFrame:
 
     The kit's pieces are free, as are any others `owned`, and it keeps as many as it can. Limits are as for `optimize`.
     """
-    kit = as_kit(kit).settled()
-    asked, headline = queries.read(kit.rules, **{**kit.given, **limits}), kit.rules.system.headline
-    query = replace(asked, owned=asked.owned + kit.worn, thrifty=True)
-    frame = _or_refuse(query, levels(query, whole=False))
-    frame = frame[frame[headline] != kit.values[headline]].reset_index(drop=True)
-    after = [kit.rules.wear(text).pieces for text in frame["pieces"]]
-    frame.insert(1, "buy", ["; ".join(p for p in pieces if p not in kit.pieces) for pieces in after])
-    frame.insert(2, "drop", ["; ".join(p for p in kit.pieces if p not in pieces) for pieces in after])
-    return frame
+    rules = as_kit(kit).rules
+    options = {name: limits.pop(name) for name in list(limits) if Names(rules.options).get(name)}
+    kit = kit.using(**options).settled()
+    wearer = {name: value for name, value in kit.options.items() if name not in rules.system.wear_options}
+    asked = queries.read(rules, **wearer, **limits)
+    if asked.kit and not set(asked.kit.worn) <= set(kit.worn):
+        raise ArmorError(queries.TWO_KITS)
+    spare = Counter(asked.owned) - Counter(asked.kit.worn if asked.kit else ())
+    query = replace(asked, owned=(*kit.worn, *spare.elements()), kit=kit, thrifty=True)
+    frame, headline = _or_refuse(query, levels(query, whole=False)), rules.system.headline
+    return frame[frame[headline] != kit.values[headline]].reset_index(drop=True)
 
 
 def _moved(kit: Kit, columns: Columns, row: int, sign: int) -> str:
@@ -123,10 +132,14 @@ def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
     for new in kit_text.read_all(rules, [offered]).worn:
         slot = rules.slot_of[rules.positions[new.piece]]
         old = [name for name in kit.pieces if rules.slot_of[rules.positions[name]] == slot]
-        left = kit.remove(*old) if old else kit
-        rows.append((str(new), "; ".join(old), (*left.worn, new), left.given))
-    batch = batches.of_kits(rules, [row[2] for row in rows], [row[3] for row in rows])
-    columns = rules.compute(batch if pieces is None else batches.legal(rules, batch))
+        try:
+            rows.append((str(new), "; ".join(old), kit.changed(old, new)))
+        except ArmorError:
+            if pieces is not None:
+                raise
+    after = [row[2] for row in rows]
+    batch = batches.of_kits(rules, [each.worn for each in after], [each.given for each in after])
+    columns = rules.compute(batch)
     frame: dict[str, Any] = {"piece": [row[0] for row in rows], "replaces": [row[1] for row in rows]}
     for verdict, sign in (("better", 1), ("worse", -1)):
         frame[verdict] = [_moved(kit, columns, row, sign) for row in range(batch.size)]
@@ -134,5 +147,4 @@ def swaps(kit: Kit, pieces: Any = None) -> pd.DataFrame:
         frame[name] = columns[name]
         if columns[name].dtype.kind in "if":
             frame[f"{name}_change"] = (columns[name] - kit.values[name]).round(6)
-    frame["pieces"] = [kit_text.write(sorted(w, key=lambda e: rules.positions[e.piece]), o) for *_, w, o in rows]
-    return pd.DataFrame(frame).drop(list({row for row, _, _ in batches.illegal(rules, batch)})).reset_index(drop=True)
+    return pd.DataFrame(frame | {"pieces": [str(each) for each in after]})

@@ -10,17 +10,18 @@ from armorlab.system import Columns
 
 def _fitting(query: Query, most: int) -> tuple[Array, Columns, list[Array]]:
     """The kits within the limits, their stats with `price` as the cost to get them, and the keys that break ties."""
-    rules, owned = query.rules, query.among(query.owned)
-    bother = np.where(owned, -1 if query.thrifty else 0.001, 1)  # the last tie goes to fewer new pieces
-    chosen = listing.kits(rules, query.wearer, query.slots, bother, listing.bits(query.cells), most)
-    batch = batches.of_choices(rules, chosen, query.states.values(), query.wearer)
-    columns = rules.compute(batch) | {"price": batch.total(np.nan_to_num(query.prices))}
+    rules = query.rules
+    bother = np.where(query.is_owned, -1 if query.thrifty else 0.001, 1)  # a late tie goes to fewer new pieces
+    chosen = listing.kits(rules, query.wearer, query.slots, bother, listing.bits(query.cells), most, query.positions)
+    batch, entries = query.batch(chosen), chosen[chosen >= 0]
+    columns = rules.compute(batch) | {"price": batch.sum(query.prices[entries])}
     fits = np.full(batch.size, query.coverable)
     fits[[row for row, _, _ in batches.illegal(rules, batch)]] = False
     for limit in query.limits:
         fits &= limit.holds(columns[limit.stat])
     ties = [columns[name] for name in query.costs]
-    ties.insert(1 if query.thrifty else len(ties), batch.total(bother))
+    ties.insert(1 if query.thrifty else len(ties), batch.sum(bother[entries]))
+    ties.append(batch.sum(query.inferiority[entries]))
     return chosen[fits], {name: columns[name][fits] for name in rules.stat_names}, [tie[fits] for tie in ties]
 
 

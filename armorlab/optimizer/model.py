@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from ortools.sat.python import cp_model
 
+from armorlab.errors import ArmorError
 from armorlab.fields import DECIMALS, Array
 from armorlab.optimizer import regions
 from armorlab.optimizer.query import COSTS, Goal, Pieces, Query
 from armorlab.optimizer.regions import FAR, Region, Span
-from armorlab.rulebooks.piecemeal import judging
+from armorlab.rulebooks.piecemeal import judging, wear
 
 SAFE = 2**50  # the solver reports its bounds as floats, which are exact below this
 TUNING = {
@@ -45,20 +46,20 @@ class Problem:
 
     def __init__(self, query: Query) -> None:
         rules = query.rules
-        self.query, self.tables = query, judging.lookup(rules)
-        self.fresh = rules.column("pieces", "av")
-        damage = np.zeros_like(self.fresh)
-        for each in query.states.values():
-            damage[rules.positions[each.piece]] = each.wear + each.lost
-        self.usable = (damage == 0) | (damage < self.fresh)
+        self.query, self.tables, at = query, judging.lookup(rules), query.positions
+        self.fresh, self.base = rules.column("pieces", "av")[at], self.tables.piece_base[at]
+        self.usable = (query.damage == 0) | (query.damage < self.fresh)
+        self.shared = wear.total(query.kit) if query.kit else 0
+        self.on = np.array([copy.on for copy in query.stock], dtype=bool)
         self.sums = {
             "price": _exact(query.prices),
-            "weight": _exact(rules.column("pieces", "weight")),
-            "av": Sum(self.fresh - damage, offset=-query.wearer["wear"] - query.wearer["lost"]),
-            "arm_covering": Sum(self.tables.piece_arm),
+            "weight": _exact(rules.column("pieces", "weight")[at]),
+            "av": Sum(self.fresh - query.damage, offset=-query.wearer["wear"] - query.wearer["lost"]),
+            "arm_covering": Sum(self.tables.piece_arm[at]),
         }
         self.types, self.arm_bands = regions.types(query), regions.arm_bands(query)
-        over = {tuple(cell in cells for cells in rules.covers.values()) for cell in query.cells}
+        covers = [rules.covers[copy.worn.piece] for copy in query.stock]
+        over = {tuple(cell in cells for cells in covers) for cell in query.cells}
         self.covering = np.array(sorted(over), dtype=bool).reshape(len(over), len(self.fresh))
 
     def span(self, stat: str) -> Span:
@@ -80,8 +81,8 @@ class Problem:
         query, price, weight = self.query, self.sums["price"].each, self.sums["weight"].each
         if any(limit.stat in COSTS and limit.kind != "at most" for limit in query.limits):
             return
-        traits = [self.tables.piece_base, self.fresh, self.sums["av"].each, self.tables.piece_arm, *self.covering]
-        kinds = np.column_stack([query.rules.slot_of, query.among(query.owned), *traits]).tolist()
+        traits = [self.base, self.fresh, self.sums["av"].each, self.sums["arm_covering"].each, *self.covering]
+        kinds = np.column_stack([query.rules.slot_of[query.positions], query.is_owned, self.on, *traits]).tolist()
         allowed, lightest = {piece for slot in query.slots for piece in slot}, dict[tuple[int, ...], int]()
         for piece in (p for p in np.lexsort((weight, price)).tolist() if p in allowed and self.usable[p]):
             kind = tuple(kinds[piece])
@@ -115,23 +116,31 @@ class Model:
             start += len(slot)
         for over in problem.covering[:, self.pieces]:
             self.model.add_bool_or([self.worn[i] for i in np.flatnonzero(over)])
-        for stat, total in problem.sums.items():
-            self.bound(total.each, problem.span(stat))
         self._fixed: list[tuple[Any, dict[str, Any]]] = []
-        for when, (region, _) in zip(self._one_of(types), types, strict=True):
-            self._region(region, when)
+        cases = list(zip(self._one_of(types), (region for region, _ in types), strict=True))
+        self._av = self._av_after_change(cases) if problem.shared else None
+        for stat, total in problem.sums.items():
+            if stat != "av":
+                self.bound(total.each, problem.span(stat))
+        self._bound_av(problem.span("av"))
+        offset = problem.sums["av"].offset
+        for when, region in cases:
+            self._bound_av((region.worn[0] - offset, region.worn[1] - offset), when)
+            self._base(region.base, region.rivals, region.fresh, when)
+            self._dressed(region.base, when)
         self._arms()
 
     def _useful(self, among: list[Region]) -> Array:
         problem, found = self.problem, self.problem.tables
         arm_top = max((span[1] for span, _ in problem.arm_bands), default=-1)
-        possible = problem.usable & (found.piece_arm <= arm_top)
+        possible = problem.usable & (problem.sums["arm_covering"].each <= arm_top)
         for stat, total in problem.sums.items():
-            possible &= total.each <= problem.span(stat)[1]
+            possible &= total.each <= problem.span(stat)[1] + (problem.shared if stat == "av" else 0)
+        least_av = problem.sums["av"].each + problem.sums["av"].offset - problem.shared
         anywhere = np.zeros_like(possible)
         for region in among:
-            spoils = np.isin(found.piece_base, region.rivals) & (problem.fresh >= found.minimum[found.piece_base])
-            anywhere |= ~spoils & (problem.sums["av"].each + problem.sums["av"].offset <= region.worn[1])
+            spoils = np.isin(problem.base, region.rivals) & (problem.fresh >= found.minimum[problem.base])
+            anywhere |= ~spoils & (least_av <= region.worn[1])
         return possible & anywhere
 
     def total(self, each: Array) -> Any:
@@ -153,35 +162,72 @@ class Model:
         self._fixed += [(literal, stats) for literal, (_, stats) in zip(literals, cases, strict=True)]
         return literals
 
-    def _region(self, region: Region, when: Any) -> None:
-        problem, found = self.problem, self.problem.tables
-        av, naked = problem.sums["av"], found.bases[region.base] == judging.NONE
-        if naked or not found.minimum[region.base]:
-            self.bound(np.ones_like(av.each), (0, 0) if naked else (1, FAR), when)
-        self.bound(av.each, (max(region.worn[0], 0) - av.offset, region.worn[1] - av.offset), when)
-        self.bound(problem.fresh, region.fresh, when)
-        self.bound(problem.fresh * (found.piece_base == region.base), (int(found.minimum[region.base]), FAR), when)
-        for rival in region.rivals:
-            self.bound(problem.fresh * (found.piece_base == rival), (0, int(found.minimum[rival]) - 1), when)
+    def _base(self, base: int, rivals: Sequence[int], span: Span, when: Any, among: Array | bool = True) -> None:
+        """Make `base` govern the pieces worn, or those `among` them, with their undamaged AV within a span."""
+        fresh, minimum = self.problem.fresh * among, self.problem.tables.minimum.tolist()
+        self.bound(fresh, span, when)
+        self.bound(fresh * (self.problem.base == base), (minimum[base], FAR), when)
+        for rival in rivals:
+            self.bound(fresh * (self.problem.base == rival), (0, minimum[rival] - 1), when)
+
+    def _dressed(self, base: int, when: Any) -> None:
+        """Tell nothing worn from soft armor, which their AV cannot."""
+        found = self.problem.tables
+        naked = found.bases[base] == judging.NONE
+        if naked or not found.minimum[base]:
+            self.bound(np.ones_like(self.problem.fresh), (0, 0) if naked else (1, FAR), when)
+
+    def _bound_av(self, span: Span, when: Any = None) -> None:
+        """Keep the AV, without its offset, within a span."""
+        if self._av is None:
+            self.bound(self.problem.sums["av"].each, span, when)
+        else:
+            self.model.add_linear_constraint(self._av, *span).only_enforce_if([] if when is None else [when])
+
+    def _av_after_change(self, cases: Sequence[tuple[Any, Region]]) -> Any:
+        """The AV once the query's worn kit is changed to the pieces worn: `wear.change`, as constraints."""
+        problem, model, rules = self.problem, self.model, self.problem.query.rules
+        each, brink = problem.sums["av"].each, judging.brink(rules).tolist()
+        assert problem.query.kit is not None
+        part, whole = self.total(each * problem.on), wear.av(rules, problem.query.kit.worn)
+        share, bearable, left = (model.new_int_var(0, whole, "") for _ in range(3))
+        model.add_linear_constraint(share * whole - part * problem.shared, 0, whole - 1)  # rounded up
+
+        stripped = [(model.new_bool_var(""), *case) for case in regions.bases(rules)]
+        model.add_exactly_one(when for when, *_ in stripped)
+        for when, base, rivals, span in stripped:
+            self._base(base, rivals, span, when, problem.on)
+        model.add_max_equality(bearable, [0, part - sum(when * brink[base] for when, base, *_ in stripped)])
+        model.add_min_equality(left, [share, bearable])
+
+        least = sum(brink[region.base] * (1 if when is None else when) for when, region in cases)
+        av = model.new_int_var(0, int(each[self.pieces].sum()), "")
+        model.add_max_equality(av, [self.total(each) - left, least])
+        model.add(av <= self.total(each))  # a piece's own wear is never eased
+        return av
 
     def _arms(self) -> None:
         allowed = cp_model.Domain.from_intervals([list(span) for span, _ in self.problem.arm_bands])
         if allowed.flattened_intervals() != [0, FAR]:
-            self.model.add_linear_expression_in_domain(self.total(self.problem.tables.piece_arm), allowed)
+            self.model.add_linear_expression_in_domain(self.total(self.problem.sums["arm_covering"].each), allowed)
 
     def _aim(self, goal: Goal) -> tuple[Any, int]:
         """An expression to make least, and how far apart its values can be."""
         if goal.stat == "owned":
-            each = -self.problem.query.among(self.problem.query.owned).astype(np.int64)
+            each = -self.problem.query.is_owned.astype(np.int64)
+        elif goal.stat == "copy":
+            each = self.problem.query.inferiority
+        elif goal.stat == "av" and self._av is not None:
+            return goal.sign * self._av, int(self.problem.fresh[self.pieces].sum())
         elif goal.stat == "order":
-            each = np.arange(1, len(self.problem.fresh) + 1)
+            each = self.problem.query.positions + 1
         elif goal.stat in self.problem.sums:
             each = goal.sign * self.problem.sums[goal.stat].each
         else:
             bands = self.problem.arm_bands
             if bands and goal.stat in bands[0][1] and not any(goal.stat in stats for _, stats in self._fixed):
                 for when, (span, _) in zip(self._one_of(bands), bands, strict=True):
-                    self.bound(self.problem.tables.piece_arm, span, when)
+                    self.bound(self.problem.sums["arm_covering"].each, span, when)
             cases = [(when, goal.sign * s[goal.stat]) for when, s in self._fixed if when is not None and goal.stat in s]
             values = [value for _, value in cases] or [0]
             return sum(when * value for when, value in cases), max(values) - min(values)
@@ -199,15 +245,20 @@ class Model:
         return [aim for aim, _ in packed]
 
     def solve(self, objectives: list[Any]) -> Pieces | None:
-        """The best kit, or None if there is none or the search was stopped."""
+        """The best kit, or None if there is proved to be none."""
         model = self.model.clone() if len(objectives) > 1 else self.model
         for later, objective in zip(reversed(range(len(objectives))), objectives, strict=True):
             model.minimize(objective)
             status = self.solver.solve(model)
             if status == cp_model.MODEL_INVALID:
                 raise RuntimeError(self.solver.solution_info())
-            if status != cp_model.OPTIMAL:
+            if status == cp_model.INFEASIBLE:
                 return None
+            if status != cp_model.OPTIMAL:
+                raise ArmorError(
+                    "The search stopped before it could prove its answer, perhaps for lack of memory. "
+                    "Try again, with more limits or with some pieces excluded."
+                )
             if later:
                 model.add(objective == self.solver.value(objective))
         chosen = np.array(self.solver.response_proto.solution, dtype=bool)[: len(self.pieces)]

@@ -11,7 +11,7 @@ import numpy as np
 
 from armorlab.fields import Array
 from armorlab.optimizer.query import Query
-from armorlab.rulebooks.piecemeal import judging
+from armorlab.rulebooks.piecemeal import judging, wear
 from armorlab.ruleset import Ruleset, per_ruleset
 
 FAR = 10**9
@@ -36,16 +36,26 @@ def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
 
 
 @per_ruleset
+def bases(rules: Ruleset) -> list[tuple[int, tuple[int, ...], Span]]:
+    """Each way for a base to govern: the base, the rivals that must not qualify, and a span of undamaged AV."""
+    found = judging.lookup(rules)
+    ranks, ways = judging.precedence(rules, found.steps), []
+    for base in range(len(found.bases) - 1):
+        rivals = [tuple(np.flatnonzero(rank < rank[base]).tolist()) for rank in ranks]
+        ways += [(base, ahead, fresh) for fresh, ahead in _spans(found.steps, rivals)]
+    return [way for way in ways if all(found.minimum[rival] > 0 for rival in way[1])]
+
+
+@per_ruleset
 def _regions(rules: Ruleset) -> list[Region]:
     found = judging.lookup(rules)
-    ranks, none = judging.precedence(rules, found.steps), len(found.bases) - 1
-    regions = [Region(none, (), (0, 0), (-FAR, 0), int(found.type_at[none, 0]))]
+    none = len(found.bases) - 1
+    regions = [Region(none, (), (0, 0), (0, 0), int(found.type_at[none, 0]))]
     for base, brink in enumerate(judging.brink(rules)[:none].tolist()):
-        rivals = [tuple(np.flatnonzero(rank < rank[base]).tolist()) for rank in ranks]
         for (low, high), row in _spans(found.steps, found.type_at[base].tolist()):
             worn = (max(low, brink), high)
-            regions += [Region(base, ahead, fresh, worn, row) for fresh, ahead in _spans(found.steps, rivals)]
-    return [region for region in regions if all(found.minimum[rival] > 0 for rival in region.rivals)]
+            regions += [Region(base, rivals, fresh, worn, row) for each, rivals, fresh in bases(rules) if each == base]
+    return regions
 
 
 def _within(query: Query, stats: dict[str, Array]) -> list[dict[str, Any] | None]:
@@ -63,7 +73,7 @@ def types(query: Query) -> list[tuple[Region, dict[str, Any]]]:
     rows = np.array([region.row for region in regions])
     stats = judging.penalties(rules, rows, query.wearer["skill"]) | {"base": rules.column("armor_types", "base")[rows]}
     least = query.wearer["wear"] + query.wearer["lost"]
-    most = least + sum(each.wear + each.lost for each in query.states.values())
+    most = least + int(query.damage.sum()) + (wear.total(query.kit) if query.kit else 0)
     return [
         (region, fixed)
         for region, fixed in zip(regions, _within(query, stats), strict=True)

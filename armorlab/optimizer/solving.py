@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import groupby
 from typing import Any
 
-from armorlab import progress
+from armorlab import kit_text, progress
 from armorlab.optimizer.model import Model, Problem
 from armorlab.optimizer.query import COSTS, Goal, Pieces, Query
 from armorlab.optimizer.regions import Span
@@ -55,12 +55,13 @@ def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
 
 
 def _ties(query: Query, settled: bool = True) -> list[Goal]:
-    """The cheaper, then the lighter, then the earlier in the table, so that every machine picks the same kit.
+    """The cheaper, then the lighter, then the better copies, then the earlier in the table.
 
-    The last doubles the work, so long searches go without it.
+    The last makes every machine pick the same kit. It doubles the work, so long searches go without it.
     """
     settled = settled and len(query.rules.positions) <= MOST_SETTLED
-    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), *[Goal("order")] * settled]
+    copies = [Goal("copy")] if query.inferiority.any() else []
+    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), *copies, *[Goal("order")] * settled]
 
 
 def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
@@ -68,10 +69,11 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
 
     def search(model: Model) -> Iterator[Pieces]:
         objectives = model.objectives([*filter(None, [goal]), *_ties(query)])
-        for _ in range(top):
-            if (pieces := model.solve(objectives)) is None:
-                return
-            yield pieces
+        seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
+        while len(seen) < top and (pieces := model.solve(objectives)) is not None:
+            if (text := kit_text.write(*query.answer(pieces))) not in seen:
+                seen.add(text)
+                yield pieces
             model.forbid(pieces)
 
     problem = Problem(query)

@@ -27,7 +27,7 @@ class Converter(KitPanel):
         self.start(controls.grid([system, self._by], "240px 300px"))
 
     def _switch(self, name: str) -> None:
-        self._kit = first_kit(self._rules[name])
+        self._take(first_kit(self._rules[name]))
 
     def view(self) -> View:
         """A figure for each system, over what each conversion gives and loses."""

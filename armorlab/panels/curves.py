@@ -51,7 +51,7 @@ class Wear(KitPanel):
 
     def __init__(self, kit: Kit) -> None:
         super().__init__(kit)
-        self._hits = self.on(controls.slider("Hits taken", 0, 0, 0, 10))
+        self._hits = self.on(controls.slider("Hits taken", 0, 0, 0))
         self.start(controls.grid([self._hits, *self.options("quickness_bonus")], 2))
 
     def follow(self) -> None:

@@ -6,13 +6,12 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from armorlab import body, display, fights
+from armorlab import body, display, fights, kit_text
 from armorlab.charts import bands, bodies, duels
 from armorlab.charts.plots import Plot
 from armorlab.errors import ArmorError
 from armorlab.fields import Field
 from armorlab.kit import Kit
-from armorlab.kit_text import Worn
 from armorlab.optimizer.asking import swaps
 from armorlab.panels import controls
 from armorlab.panels.live import View
@@ -85,20 +84,18 @@ class Wardrobe(KitPanel):
     def _worn(self, control: Any) -> bool:
         return any(piece in self._kit.pieces for _, piece in control.options)
 
-    def _change(self, worn: list[Worn]) -> None:
+    def _swap(self, slot: tuple[str, ...], piece: str) -> None:
         try:
-            self._kit = Kit(self._kit.rules, worn, self._kit.given)
+            self._kit = self._kit.changed([name for name in self._kit.pieces if name in slot], piece)
         except ArmorError:
             self.follow()  # put the control back; a change that is taken is followed on refresh
             raise
 
-    def _swap(self, slot: tuple[str, ...], piece: str) -> None:
-        self._change([each for each in self._kit.worn if each.piece not in slot] + ([Worn(piece)] if piece else []))
-
     def _enchant(self, magic: int) -> None:
-        rules, chosen = self._kit.rules, self._enchanted.value
-        most = int(rules.max_magic[rules.positions[chosen]]) if chosen else 0
-        self._change([w._replace(magic=min(magic, most)) if w.piece == chosen else w for w in self._kit.worn])
+        kit, chosen = self._kit, self._enchanted.value
+        most = int(kit.rules.max_magic[kit.rules.positions[chosen]]) if chosen else 0
+        worn = [each._replace(magic=min(magic, most)) if each.piece == chosen else each for each in kit.worn]
+        self._kit = kit.edited(kit_text.write(worn, kit.given))
 
     def _rule(self, setting: str, value: Any) -> None:
         self._kit = self._kit.rules.amend(**{setting: value}).wear(str(self._kit))

@@ -26,6 +26,9 @@ class KitPanel(Panel):
     def __init__(self, kit: Kit) -> None:
         super().__init__()
         self._kit = kit
+        self._displaced: dict[str, Any] = {}
+        """For each detail of the wearer that came with an example: the reader's own value, which it displaced."""
+        self._take(kit)
         self._examples = self.on(controls.choice("Start from", [OWN], label_width=70), self._example)
         self._text = self.on(controls.text("Kit text", hint="Paste a kit and press Enter", label_width=60), self._typed)
         self._options: dict[str, Any] = {}
@@ -39,15 +42,28 @@ class KitPanel(Panel):
     @kit.setter
     def kit(self, kit: Kit) -> None:
         with self.handling():
-            self._kit = self._kit.rules.wear(str(kit))
+            self._take(self._kit.rules.wear(str(kit)))
+
+    def _take(self, kit: Kit) -> None:
+        """Show another kit. If it is one of the examples, its wearer is the example's and not the reader's own."""
+        is_example = kit in kit.rules.kits().values()
+        self._displaced = {name: kit.rules.options[name].default for name in kit.wearer if is_example}
+        self._kit = kit
 
     def _example(self, name: str) -> None:
-        if name != OWN:
-            example = self._kit.rules.kits()[name]
-            self._kit = example.using(**self._kit.wearer | dict(example.given))
+        if name == OWN:
+            return
+        example = self._kit.rules.kits()[name]
+        own = self._kit.wearer | self._displaced
+        self._kit = example.using(**own | dict(example.given))
+        fields = example.rules.options
+        self._displaced = {option: own.get(option, fields[option].default) for option in example.wearer}
 
     def _typed(self, text: str) -> None:
-        self._kit = self._kit.rules.wear(text)
+        kit = self._kit.edited(text)
+        untouched = {name: own for name, own in self._displaced.items() if kit.options[name] == self._kit.options[name]}
+        self._take(kit)
+        self._displaced |= untouched
 
     def options(self, *names: str) -> list[Any]:
         """Controls for some of the kit's options; unless named, all that have one."""
@@ -56,6 +72,7 @@ class KitPanel(Panel):
             def change(value: Any) -> None:
                 try:
                     self._kit = self._kit.using(**{name: value})
+                    self._displaced.pop(name, None)
                 finally:
                     controls.put(self._options[name], self._kit.options[name])
 

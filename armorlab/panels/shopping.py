@@ -3,13 +3,16 @@
 import math
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
+import ipywidgets as widgets
 import pandas as pd
 
-from armorlab import display, progress
+from armorlab import display, kit_text, progress
 from armorlab.charts import bodies, frontiers
-from armorlab.fields import show
+from armorlab.errors import ArmorError
+from armorlab.fields import DECIMALS, show
 from armorlab.kit import Kit
 from armorlab.optimizer import asking
 from armorlab.optimizer import query as queries
@@ -32,12 +35,29 @@ _LABELS = {
 }
 
 
+def _slider(label: str, value: float, low: int, high: int) -> Any:
+    """A slider with steps fine enough to hold its value, since the browser moves it to the nearest step."""
+    whole = controls.slider(label, math.ceil(value), min(low, math.floor(value)), high)
+    places = len(show(float(value)).partition(".")[2])
+    if not places:
+        return whole
+    span = {"min": whole.min, "max": whole.max, "step": 10**-places, "readout_format": f".{places}f"}
+    return widgets.FloatSlider(
+        value,
+        description=label,
+        style={"description_width": whole.style.description_width},
+        layout=whole.layout,
+        **span,
+    )
+
+
 class Shop(Panel):
     """Limits on sliders, the frontier within them, and one chosen kit. `frontier` and `kit` give them as they stand."""
 
     def __init__(self, rules: Ruleset, limits: dict[str, Any]) -> None:
         super().__init__()
         self._rules, self._query = rules, queries.read(rules, **limits)
+        self._given = limits
         self._worker, self._newer = ThreadPoolExecutor(1), threading.Event()
         self._job: Future[None] | None = None
         self._lock = threading.RLock()
@@ -50,7 +70,9 @@ class Shop(Panel):
         self._choice.observe(lambda change: self._choose(change["new"]), "value")
         self.controls["Show kit"] = self._choice
         self.live.on_msg(lambda _, content, __: self._choose(content["pick"]))
+        self.frontier = pd.DataFrame()
         self._chosen = 0
+        self._refusal, self._is_searching = "", False
         self._found(asking.frontier_of(self._asked()))
         self.start(controls.grid([*self._sliders.values(), self._cover, self._keep]), self._choice)
 
@@ -62,15 +84,15 @@ class Shop(Panel):
             stat = rules.system.stat(name)
             kind = "at most" if stat.better < 0 else "at least"
             if stat.better < 0:
-                step = 10 if every[name].max() > 500 else 1
-                low, high = 0, math.ceil(every[name].max() * 1.3 / step) * step
+                round_to = 10 if every[name].max() > 500 else 1
+                low, high = 0, math.ceil(every[name].max() * 1.3 / round_to) * round_to
             else:
                 table = next(t.name for t in rules.system.tables if name in (field.name for field in t.fields))
-                step, low, high = 5, int(rules.column(table, name).min()), int(rules.column(table, name).max())
-            given = [x for x in self._query.limits if (x.stat, x.kind) == (name, kind) and float(x.value).is_integer()]
+                low, high = int(rules.column(table, name).min()), int(rules.column(table, name).max())
+            given = [x for x in self._query.limits if (x.stat, x.kind) == (name, kind)]
             self._query = self._query.without(*given)
-            value = int(given[0].value) if given else high if stat.better < 0 else low
-            made[name, kind] = self._searching(controls.slider(_LABELS[name].format(stat.unit), value, low, high, step))
+            value = given[0].value if given else high if stat.better < 0 else low
+            made[name, kind] = self._searching(_slider(_LABELS[name].format(stat.unit), value, low, high))
         return made
 
     def _searching(self, control: Any) -> Any:
@@ -79,14 +101,19 @@ class Shop(Panel):
         return control
 
     def _asked(self) -> queries.Query:
-        query = self._query.limited(*(queries.Limit(*key, slider.value) for key, slider in self._sliders.items()))
-        return query.wanting(queries.read(self._rules, keep=self._keep.value, cover=COVER[self._cover.value]))
+        """The question that the panel was opened with, and whatever its controls add."""
+        asked = dict(self._given)
+        for name, more in (("keep", self._keep.value), ("cover", COVER[self._cover.value])):
+            asked[name] = [more] if asked.get(name) is None else kit_text.lines([asked[name], more])
+        sliding = (queries.Limit(*key, round(slider.value, DECIMALS)) for key, slider in self._sliders.items())
+        return replace(queries.read(self._rules, **asked), limits=(*self._query.limits, *sliding))
 
     def _search(self) -> None:
         """Start a search, and stop any earlier one: only the newest may show its answer."""
         with self._lock:
             self._newer.set()
             self._newer = threading.Event()
+            self._is_searching = True
             self.live.wait()
             self._job = self._worker.submit(self._work, self._newer)
 
@@ -102,7 +129,14 @@ class Shop(Panel):
         except Exception as error:
             with self._lock:
                 if not newer.is_set():
-                    self.live.refuse(message(error), stale=True)
+                    self._refuse(message(error))
+
+    def _refuse(self, why: str) -> None:
+        """Withdraw the last frontier, whose kits may break the limits as they now stand."""
+        self._refusal, self.frontier, self._is_searching = why, self.frontier.iloc[:0], False
+        with self.quietly():
+            controls.offer(self._choice, [], None)
+        self.live.refuse(why, stale=True)
 
     def settle(self) -> None:
         """Wait for the search that is under way, if any."""
@@ -112,6 +146,7 @@ class Shop(Panel):
     def _found(self, found: pd.DataFrame) -> None:
         """Take a new frontier, and choose the cheapest kit of its best armor."""
         system, self.frontier = self._rules.system, found
+        self._refusal, self._is_searching = "", False
         stats = [system.stat(name) for name in (system.headline, *self._query.costs)]
         self._chosen = int(found.index[found[system.headline] == found[system.headline].iloc[-1]][0])
         rows = zip(found["pieces"], *(found[stat.name].tolist() for stat in stats), strict=True)
@@ -127,13 +162,15 @@ class Shop(Panel):
 
     def _choose(self, row: int | None) -> None:
         with self._lock:
-            if not self._handling and row is not None and row in self.frontier.index:
+            if not self._handling and not self._is_searching and row is not None and row in self.frontier.index:
                 with self.handling():
                     self._chosen = self._choice.value = row
 
     @property
     def kit(self) -> Kit:
         """The chosen kit."""
+        if self._refusal:
+            raise ArmorError(self._refusal)
         return self._rules.wear(str(self.frontier["pieces"].iloc[self._chosen]))
 
     def view(self) -> View:

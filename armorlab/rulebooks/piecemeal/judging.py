@@ -114,7 +114,7 @@ def _survivors(rules: Ruleset, batch: Batch) -> Columns:
         by_base, worn_av = _by_base(rules, left), batch.sum(worn)
         base = _governing(rules, left, by_base)
         fatal = worn_av - found.minimum[base] + rules.constant("destroyed_at")  # the wear that destroys the base
-        ruined = (found.minimum[base] > 0) & (wear >= fatal)
+        ruined = (found.minimum[base] > 0) & (np.minimum(wear, worn_av) >= fatal)
         if ruined.any():
             gone = kept & ruined[batch.row] & (base_of == base[batch.row])
             wear = wear - np.minimum(np.maximum(fatal, 0), batch.sum(worn * gone))
