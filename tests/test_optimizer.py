@@ -127,12 +127,17 @@ def battered(seed):
     """A small catalogue, a worn kit from it, and a spare piece."""
     rng = random.Random(seed)
     rules = twelve(seed, base_choice=rng.choice(["worst of base", "resulting type"]))
-    rules = rules.amend(remove={"pieces": list(rules.positions)[6:]})
-    while True:
+    hard = {
+        f"item {i}": {"material": rng.choice(["mail", "plate", "ring"]), "av": rng.choice([35, 45, 65])}
+        for i in range(3)
+    }
+    rules = rules.amend(pieces=hard, remove={"pieces": list(rules.positions)[6:]})
+    for _ in range(50):
         texts = [piece + rng.choice(["", "", " (wear 4)", " (lost 12)"]) for piece in generate.pieces(rules, rng, 0.7)]
         kit = rules.wear(*texts, wear=rng.randint(1, 60), lost=rng.choice([0, 5])).settled()
-        if len(kit.pieces) > 1 and kit.wear:
-            return kit, rng.choice(list(rules.positions)) + rng.choice([" +5", " (wear 3)"])
+        if len(kit.pieces) > 1 and kit.wear and (kit.stats().base != "soft" or seed % 4 == 0):
+            break
+    return kit, rng.choice(list(rules.positions)) + rng.choice([" +5", " (wear 3)"])
 
 
 def every_change(kit, spare):
