@@ -111,7 +111,7 @@ class Field:
 
 def several(values: Any, name: str, most: int, least: int = 1) -> list[Any]:
     """A list from one value or an iterable of them, refusing too many before they are all made."""
-    one = isinstance(values, str) or not isinstance(values, Iterable)
+    one = isinstance(values, str | bytes) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
     found = [values] if one else list(islice(values, most + 1))
     if not least <= len(found) <= most:
         raise ArmorError(f"Give {name} {'at least one value and ' * least}at most {most:,}.")

@@ -77,7 +77,7 @@ def lines(texts: Iterable[object]) -> list[object]:
     """Lines of kit text, from any mix of single lines and lists, sets or Series of them."""
     found: list[object] = []
     for text in texts:
-        is_one = isinstance(text, str | bytes | Worn | Mapping | pd.DataFrame) or not isinstance(text, Iterable)
+        is_one = isinstance(text, str | Worn | Mapping | pd.DataFrame)
         found += [text] if is_one else several(text, "pieces", MOST_LINES, least=0)
     return found
 

@@ -3,6 +3,7 @@
 import contextlib
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -211,3 +212,20 @@ def test_a_kits_odds_never_depend_on_its_neighbours(adnd, zones, impact, keyword
         alone = al.odds(kit, 5, **{key: value for key, value in keywords.items() if key in known})
         assert set(together[together.kit == name].hit) == set(alone.hit)
     assert al.odds(kits, 5, level=20, defense="will").hit[0] == pytest.approx(0.30)
+
+
+@pytest.mark.parametrize("wrong", [3.5, b"x", [[None]], {"a": 1}, np.array(3), pd.DataFrame({"a": [1]}), len])
+def test_wrong_kinds_of_argument_are_refused(piecemeal, adnd, wrong):
+    kit, foe = piecemeal.wear("Topo's mail"), adnd.wear("sergeant")
+    calls = [kit.add, kit.remove, kit.edited, al.upgrades, al.odds, lambda x: kit.after_battle(10, x)]
+    calls += [lambda x: al.swaps(foe, x), lambda x: al.odds(foe, direction=x), lambda x: al.optimize(adnd, x)]
+    calls += [lambda x, name=name: al.frontier(adnd, **{name: x}) for name in ("keep", "owned", "cover", "at_most")]
+    for call in calls:
+        with pytest.raises(al.ArmorError):
+            call(wrong)
+
+
+def test_pieces_may_come_in_any_collection(piecemeal):
+    kit = piecemeal.wear("Topo's mail")
+    for names in (pd.Series(["mail hauberk"]), {"mail hauberk"}, np.array(["mail hauberk"])):
+        assert kit.remove(names) == piecemeal.wear("Topo's leathers")

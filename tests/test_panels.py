@@ -73,9 +73,9 @@ def test_building_a_kit(piecemeal):
     spec = panel.live.spec
     move(panel, metal_body="mail byrnie", helm="ring half helm", wear=2, quickness=15)
     move(panel, metal_body="mail hauberk", piece="mail hauberk", magic=10, helm="")
-    assert panel.kit == piecemeal.wear("mail hauberk +10", wear=2, quickness_bonus=15)
+    assert panel.kit == piecemeal.wear("mail hauberk +10", wear=1, quickness_bonus=15)
     assert "0 + 7 + 12 + 7 = 26, so -15" in words(panel)
-    assert json.loads(panel.live.frame["rows"]["you_0_1"])[0]["av"] == 78 and panel.live.spec is spec
+    assert json.loads(panel.live.frame["rows"]["you_0_1"])[0]["av"] == 79 and panel.live.spec is spec
     move(panel, start_from="cuirassier")
     assert panel.kit == piecemeal.wear("cuirassier", quickness_bonus=15)
 

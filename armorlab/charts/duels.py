@@ -88,7 +88,11 @@ def chance_to_hit(kit: Kit, width: int = 480) -> Plot:
 def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     """AD&D: how often does an attack hit, as more attacks a round use up the shield? Keywords are as for `odds`."""
     found = combat.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
-    found["side"] = found["direction"].map({"front": "front or left", "right": "right", "rear": "rear"})
+    sides = {"front": "front or left", "right": "right", "rear": "rear"}
+    right, rear = (found["direction"] == side for side in ("right", "rear"))
+    if found["hit"][right].tolist() == found["hit"][rear].tolist():  # one line would hide the other
+        found, sides["rear"] = found[~right], "right or rear"
+    found = found.assign(side=found["direction"].map(sides))
     axes = {
         "x": Axis("Attacks in the round", "d", (1, 6)),
         "y": _HIT._replace(domain=None),
