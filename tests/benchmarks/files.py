@@ -38,6 +38,9 @@ def run(seed):
                 read = timed(lambda p=path: al.read_roster(p, book), 1)
                 roster.loc[0, "post"] = suffix
                 changed = timed(lambda r=roster, p=path: al.write_roster(r, p), 1)
-                yield f"Roster of {count:,}, {suffix.upper()}: write, read, change a cell", f"{wrote}, {read}, {changed}"
+                yield (
+                    f"Roster of {count:,}, {suffix.upper()}: write, read, change a cell",
+                    f"{wrote}, {read}, {changed}",
+                )
         for count in (4, 200, 2000):
             yield f"{count:,} cards", timed(lambda n=count: al.cards(roster[:n], book).page, 1)
