@@ -11,14 +11,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import nbformat
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 180_000
-SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},
-    "apputils-extension/notification": {"fetchNews": "false"},
-    "docmanager-extension/plugin": {"autosave": False},
-}
+PLAIN_LAB = [
+    *(sys.executable, "-m", "jupyterlab", "--allow-root"),
+    *("--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"),
+]
 
 
 @contextmanager
@@ -50,11 +51,10 @@ def new_page(browser, height=900):
 
 @contextmanager
 def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
-    """Run the armorlab command in `home`, and give what JupyterLab says of itself once it is up."""
-    for name, values in SETTINGS.items():
-        file = Path(home, "settings", "@jupyterlab", f"{name}.jupyterlab-settings")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(values))
+    """Run the armorlab command in `home`, and give what JupyterLab says of itself once it is up.
+
+    It runs as for a new user: with default settings, and with no virtual environment activated.
+    """
     runtime = Path(home, f"runtime-{secrets.token_hex(4)}")
     folders = {
         "JUPYTERLAB_SETTINGS_DIR": "settings",
@@ -62,6 +62,7 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
         "JUPYTER_CONFIG_DIR": "config",
     }
     env = os.environ | {k: str(Path(home, v)) for k, v in folders.items()} | {"JUPYTER_RUNTIME_DIR": str(runtime)}
+    env["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("armorlab", path=each))
     with Path(home, "lab.log").open("w") as log:
         process = subprocess.Popen(
             [*command, "--no-browser", "--expose-app-in-browser", *flags], cwd=home, env=env, stdout=log, stderr=log
@@ -77,6 +78,16 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
         process.wait(60)
 
 
+def write_notebook(path, *cells):
+    """A notebook of code cells, and of Markdown where a cell starts with `md:`."""
+    made = [
+        nbformat.v4.new_markdown_cell(c[3:]) if c.startswith("md:") else nbformat.v4.new_code_cell(c) for c in cells
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=made, metadata=kernel), path)
+    return path
+
+
 def command(page, name, **args):
     return page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, args])
 
@@ -89,12 +100,13 @@ def notebook(browser, server, name, height=900, run=True):
         f"http://127.0.0.1:{server['port']}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={server['token']}"
     )
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'")
+    opened = page.evaluate_handle("jupyterapp.shell.currentWidget")
     try:
         if run:
             command(page, "notebook:run-all-cells")
         yield page
     finally:
-        page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        opened.evaluate("notebook => notebook.sessionContext.shutdown()")
         page.context.close()
 
 
@@ -129,3 +141,9 @@ def type_in(page, label, text):
     box = page.locator(f".widget-text:has(label:text-is('{label}')) input")
     box.fill(text)
     box.press("Enter")
+
+
+def upload(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.locator(".widget-upload").click()
+    chooser.value.set_files(path)

@@ -12,6 +12,7 @@ import ipywidgets as widgets
 from armorlab.errors import ArmorError
 from armorlab.fields import Field
 from armorlab.files import disk
+from armorlab.panels.uploading import Uploader
 
 WIDTH = 860
 NONE = ("-", "")
@@ -119,14 +120,17 @@ def download(name: str, data: bytes) -> str:
 
 def uploader(label: str) -> Any:
     """A button that takes one spreadsheet from the reader's computer."""
-    return widgets.FileUpload(accept=".csv,.tsv,.txt,.xlsx", description=label, layout=widgets.Layout(width="auto"))
+    return Uploader(description=label, accept=".csv,.tsv,.txt,.xlsx", most_bytes=disk.MOST_BYTES)
 
 
 def with_upload(control: Any, read: Callable[[Path], Any]) -> Any:
     """Read an uploaded file from a folder of its own, so that it can replace nothing."""
     (upload,), control.value = control.value, ()
     if upload["size"] > disk.MOST_BYTES:
-        raise ArmorError(f"{upload['name']} is past the limit of {disk.MOST_BYTES // 10**6} MB.")
+        limit = f"{disk.MOST_BYTES // 10**6} MB"
+        raise ArmorError(f"{upload['name']} is past the limit of {limit}. Split it into smaller files.")
+    if len(upload["content"]) != upload["size"]:
+        raise ArmorError(f"{upload['name']} did not arrive whole. Close it in other programs, and upload it again.")
     with TemporaryDirectory() as folder:
         path = Path(folder) / Path(upload["name"]).name
         disk.replace_file(path, bytes(upload["content"]))

@@ -25,10 +25,11 @@ class View(NamedTuple):
 
 @cache
 def _script() -> str:
-    """Our script with Vega built in, so that nothing is fetched."""
+    """Our scripts with Vega built in, so that nothing is fetched."""
     import vl_convert
 
-    return vl_convert.javascript_bundle(Path(__file__).with_suffix(".js").read_text(encoding="utf-8"))
+    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("keys.js", "live.js"))
+    return vl_convert.javascript_bundle("\n".join(scripts))
 
 
 def _json(rows: Rows) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import ipywidgets as widgets
-import nbformat
 import numpy as np
 import vl_convert
 from IPython.display import HTML, display
@@ -91,13 +90,7 @@ def moves(chromium, server, code, label, kind, seed):
     setup = f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); SEED = {seed}\n"
     setup += "import armorlab as al; from tests import generate; from tests.benchmarks.panels import floor, rebuilt\n"
     name = f"timed-{random.randrange(10**9)}.ipynb"
-    nbformat.write(
-        nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell(setup + code)],
-            metadata={"kernelspec": {"name": "python3", "display_name": "Python"}},
-        ),
-        Path(server["root_dir"], name),
-    )
+    browser.write_notebook(Path(server["root_dir"], name), setup + code)
     texts = random.Random(seed).sample(list(al.load("piecemeal").positions), MOVES + 3)
     with browser.notebook(chromium, server, name, height=1200) as page:
         page.wait_for_selector(
