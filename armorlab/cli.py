@@ -38,12 +38,19 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _at_home(folder: Path) -> Path:
+    try:
+        return folder.expanduser()
+    except RuntimeError:
+        raise ArmorError(f"There is no home folder {folder.parts[0]}. Choose another --dir.") from None
+
+
 def _run(words: list[str]) -> None:
     if not words or words[0].startswith("-"):
         given, flags = _parser(None).parse_known_args(words)
         from armorlab.commands.lab import open_lab
 
-        return open_lab(given.dir.expanduser(), flags)
+        return open_lab(_at_home(given.dir), flags)
     command = Names(_COMMANDS).find(words[0], "command")
     given = _parser(command).parse_args(words[1:])
     if command == "export":
@@ -62,6 +69,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _run(list(sys.argv[1:] if argv is None else argv))
     except ArmorError as error:
-        print(f"armorlab: {error}", file=sys.stderr)
-        return 1
-    return 0
+        refusal = str(error)
+    except OSError as error:  # Jupyter and nbconvert have files of their own, which may fail anywhere
+        what = f"Cannot use {error.filename}" if error.filename else "Cannot go on"
+        refusal = f"{what}: {error.strerror or error}. Check the folder, its permissions and the space on the disk."
+    else:
+        return 0
+    print(f"armorlab: {refusal}", file=sys.stderr)
+    return 1

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import re
@@ -10,7 +11,6 @@ import venv
 import zipfile
 from pathlib import Path
 
-import nbformat
 import pytest
 
 import armorlab as al
@@ -25,14 +25,6 @@ CHART = f"""import armorlab as al
 kit = al.load("adnd").wear("chain mail")
 al.charts.damage_stopped(al.odds({{{NAME!r}: kit}}, bonus=2))"""
 OWN_CHART = "import altair as alt\nalt.Chart(al.odds(kit, range(5))).mark_line().encode(x='bonus', y='hit')"
-
-
-def write(path, *cells):
-    made = [
-        nbformat.v4.new_markdown_cell(c[3:]) if c.startswith("md:") else nbformat.v4.new_code_cell(c) for c in cells
-    ]
-    nbformat.write(nbformat.v4.new_notebook(cells=made), path)
-    return path
 
 
 def test_help_and_version(capsys):
@@ -50,10 +42,55 @@ def test_a_users_file_is_never_overwritten(tmp_path):
     assert {path.name for path in copied} >= {*NOTEBOOKS[1:], "garrison.csv", "party.csv"}
 
 
-def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path):
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("--dir file/mine", "Cannot copy the notebooks to file/mine"),
+        ("--dir loop", "Cannot copy the notebooks to loop"),
+        ("--dir ~nobody-at-all/mine", "There is no home folder ~nobody-at-all"),
+        ("export .", "Cannot open .: Is a directory"),
+        ("export loop", "Cannot open loop"),
+        ("export note.ipynb", "Did you mean notebooks/note.ipynb?"),
+        ("refresh file/note.ipynb", "Cannot open file/note.ipynb: Not a directory"),
+        ("export notebooks/note.ipynb -o loop/a.html", "There is no folder loop"),
+        ("export notebooks/note.ipynb -o folder.html", "Cannot save folder.html"),
+        pytest.param(f"export notebooks/note.ipynb -o {'x' * 300}/a.html", "x" * 300, id="too long a name"),
+    ],
+)
+def test_a_failure_of_the_file_system_is_one_message(tmp_path, monkeypatch, capsys, words, said):
+    monkeypatch.chdir(tmp_path)
+    Path("file").touch(), Path("loop").symlink_to("loop"), Path("folder.html").mkdir(), Path("notebooks").mkdir()
+    browser.write_notebook(Path("notebooks/note.ipynb"), "md:Hello")
+    assert cli.main(words.split()) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("armorlab: ") and said in line
+
+
+def test_a_failure_of_jupyters_own_folder_is_one_message(tmp_path):
+    (tmp_path / "file").touch()
+    env = os.environ | {"JUPYTER_RUNTIME_DIR": str(tmp_path / "file/runtime")}
+    command = [sys.executable, "-m", "armorlab", "--no-browser"]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=180)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert f"armorlab: Cannot use {tmp_path}/file/runtime: Not a directory" in done.stderr
+
+
+def test_a_full_disk_leaves_no_half_notebook(tmp_path, monkeypatch):
+    def fail(path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "read_bytes", fail)
+    with pytest.raises(al.ArmorError, match="No space left"):
+        lab.copy_notebooks(tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     assert all(name.startswith("armorlab") and "checkpoint" not in name for name in zipfile.ZipFile(wheel).namelist())
+    assert "armorlab/commands/jupyter/labconfig/default_setting_overrides.json" in zipfile.ZipFile(wheel).namelist()
     venv.create(tmp_path / "env", with_pip=True)
     paths = sysconfig.get_paths(scheme="venv", vars={"base": tmp_path / "env"})
     python = Path(paths["scripts"], "python")
@@ -78,7 +115,7 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path):
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     text = "md:A cap is $5 and a **good** helm $20. ![far](http://127.0.0.1:9/a.png)"
-    path = write(
+    path = browser.write_notebook(
         folder / "note.ipynb", text, CHART, "al.panels.wardrobe(kit)", OWN_CHART, "kit.rules.amend(scale_move=6)"
     )
     assert (
@@ -116,7 +153,9 @@ def test_an_export_opens_with_no_network(chromium, exported):
 
 def test_a_failing_cell_leaves_the_earlier_export(tmp_path, capsys):
     (tmp_path / "note.html").write_text("earlier")
-    path = write(tmp_path / "note.ipynb", "md:Hello", "import armorlab as al\nal.load('zones').wear('plat')")
+    path = browser.write_notebook(
+        tmp_path / "note.ipynb", "md:Hello", "import armorlab as al\nal.load('zones').wear('plat')"
+    )
     assert cli.main(["export", str(path)]) == 1
     assert re.search(r"Cell 2 of note.ipynb failed.*Did you mean 'plate'", capsys.readouterr().err, re.DOTALL)
     assert (tmp_path / "note.html").read_text() == "earlier"
@@ -132,7 +171,7 @@ def test_nbval_fails_when_a_number_a_chart_or_a_panel_changes(tmp_path):
         "al.charts.body(kit.using(dexterity=12))",
         "al.panels.wardrobe(kit.using(dexterity=12))",
     ]
-    path = write(tmp_path / "note.ipynb", *cells)
+    path = browser.write_notebook(tmp_path / "note.ipynb", *cells)
     assert cli.main(["refresh", str(path)]) == 0
     assert "widget-view" not in path.read_text() and "vnd.vega" not in path.read_text()
     path.write_text(path.read_text().replace("dexterity=12", "dexterity=16"))

@@ -1,14 +1,31 @@
 """Every notebook, run in real JupyterLab and Chromium at 1280 px."""
 
+import re
+import time
+
+import altair as alt
 import pytest
+import vl_convert
 
 import armorlab as al
+from armorlab.charts import showing
 from tests import browser
+from tests.test_charts import ARGUMENTS, KITS
 from tests.test_commands import NOTEBOOKS
 
 CLIPPED = """() => [...document.querySelectorAll(
-  '.armorlab-panel .widget-label, .armorlab-panel button, .armorlab-chart, .jp-RenderedVegaCommon5'
+  '.armorlab-panel, .armorlab-panel .widget-label, .armorlab-panel button, .armorlab-chart, .jp-RenderedVegaCommon5'
 )].filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.textContent.slice(0, 60))"""
+DRAW_TWICE = """async ([kind, spec]) => {
+  const { rendermime } = jupyterapp.shell.currentWidget.content;
+  const [lab, ours] = [rendermime.createRenderer(kind), document.createElement("div")];
+  document.body.append(lab.node, ours);
+  const options = { renderer: "svg", actions: false };
+  const metadata = { [kind]: { embed_options: options } };
+  await lab.renderModel(rendermime.createModel({ data: { [kind]: structuredClone(spec) }, metadata, trusted: true }));
+  await embedInOurVega(ours, spec, { ...options, mode: "vega" });
+  return [lab.node, ours].map(node => (node.remove(), node.querySelector("svg.marks").outerHTML));
+}"""
 PICTURE = ".armorlab-chart svg"
 
 
@@ -38,9 +55,7 @@ def battle(page, home):
 
 def upload(page, home):
     (home / "mine.csv").write_text("Piece;AV\nMail Hauberk;20")
-    with page.expect_file_chooser() as chooser:
-        page.locator(".widget-upload").click()
-    chooser.value.set_files(home / "mine.csv")
+    browser.upload(page, home / "mine.csv")
 
 
 MOVES = {
@@ -113,3 +128,50 @@ def test_a_roster_downloads(chromium, server, home):
             page.locator("a[download='party.xlsx']").click()
         download.value.save_as(home / "down.xlsx")
     assert list(al.roster_kits(home / "down.xlsx", al.load("piecemeal"))) == ["Topo", "Rio", "Golfarb", "Hireling"]
+
+
+def test_the_printed_export_command_works_in_the_terminal(chromium, server, home):
+    folder = home / "armorlab-notebooks"
+    typed = re.search(r"armorlab export [\w. -]+", (folder / "14-write-up.ipynb").read_text())[0]
+    with browser.notebook(chromium, server, "14-write-up.ipynb", run=False) as page:
+        for entry in ("File", "New", "Terminal"):
+            page.locator(".lm-MenuBar-itemLabel, .lm-Menu-itemLabel").get_by_text(entry, exact=True).click()
+        page.wait_for_function("jupyterapp.shell.currentWidget.content.session?.connectionStatus === 'connected'")
+        page.locator(".xterm-screen").click()
+        page.keyboard.type(f"{typed} > '{home}/saying' 2>&1; mv '{home}/saying' '{home}/said'\n")
+        deadline = time.monotonic() + browser.PATIENCE / 1000
+        while not (home / "said").exists() and time.monotonic() < deadline:
+            page.wait_for_timeout(100)
+        assert page.get_by_text("Jupyter news").count() == 0
+    assert (home / "said").read_text() == "Wrote 14-write-up.html\n"
+    assert "Putting on mail" in (folder / "14-write-up.html").read_text()
+
+
+def own_charts():
+    """What a user may give to `al.charts.offline`."""
+    base, floor = alt.Chart(al.odds(KITS, range(8))), alt.param(value=2, bind=alt.binding_range(min=0, max=7))
+    return {
+        "facet": base.mark_area().encode(x="bonus", y="hit").facet("kit"),
+        "heat": base.mark_rect().encode(x="bonus:O", y="kit", color="hit"),
+        "boxes": base.mark_boxplot().encode(x="hit", y="kit"),
+        "pie": base.mark_arc().encode(theta="sum(hit)", color="kit"),
+        "slider": base.mark_point()
+        .encode(x="bonus", y="hit")
+        .add_params(floor)
+        .transform_filter(alt.datum.bonus > floor),
+    }
+
+
+def test_jupyterlabs_vega_draws_every_chart_as_our_newer_one_does(chromium, server):
+    charts = {name: getattr(al.charts, name)(*ARGUMENTS[name]()) for name in al.charts.__all__}
+    charts |= {name: al.charts.offline(chart) for name, chart in own_charts().items()}
+    for rules in map(al.load, al.systems().index):
+        charts[rules.name] = al.charts.body(next(reversed(rules.kits().values())))
+    with browser.notebook(chromium, server, "00-start.ipynb", run=False) as page:
+        page.add_script_tag(content=vl_convert.javascript_bundle("window.embedInOurVega = vegaEmbed"), type="module")
+        page.wait_for_function("window.embedInOurVega !== undefined")
+        for name, chart in charts.items():
+            spec = chart._repr_mimebundle_()[0][showing.VEGA]
+            drawn = page.evaluate(DRAW_TWICE, [showing.VEGA, spec])
+            theirs, ours = (re.sub(r"(clip|gradient_)\d+", r"\1", svg).split("><") for svg in drawn)  # running numbers
+            assert theirs == ours and any("role-mark" in part for part in ours), name

@@ -15,6 +15,7 @@ from typing import Any
 import altair as alt
 
 VEGA = "application/vnd.vega.v5+json"
+"""JupyterLab draws only Vega 5. Ours is made for Vega 6, and a browser test holds that both draw each chart alike."""
 SCALE = 1.5
 STYLE = {
     "background": "#FFFFFF",

@@ -40,12 +40,13 @@ def _json(spec: Any) -> Markup:
 
 def export(path: Path, output: Path | None, hide_code: bool, timeout: int) -> Path:
     """Run a notebook afresh and write it as a page. If a cell fails, an earlier page stays as it was."""
+    notebook = running.read(path)
     target = output or path.with_suffix(".html")
     if target.suffix.lower() not in (".html", ".htm"):
         raise ArmorError(f"An export is a web page. End the name with .html, not {target.name!r}.")
-    if not target.resolve().parent.is_dir():
+    if not target.parent.is_dir():
         raise ArmorError(f"There is no folder {target.parent}. Make it first, or choose another --output.")
-    notebook = running.still(running.run(path, timeout), keep_charts=True)
+    notebook = running.still(running.run(notebook, path, timeout), keep_charts=True)
     exporter = _Exporter(
         extra_loaders=[DictLoader({TEMPLATE.name: TEMPLATE.read_text(encoding="utf-8")})],
         template_file=TEMPLATE.name,

@@ -1,5 +1,6 @@
 """Running a notebook afresh, and storing it so that it reads well unexecuted."""
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -17,14 +18,21 @@ VEGA = "application/vnd.vega.v5+json"
 OFFLINE = "__import__('armorlab.charts.showing').charts.showing.everywhere()"
 
 
-def run(path: Path, timeout: int) -> Any:
-    """The notebook after running every cell in a new kernel, in its own folder. The file is not changed."""
+def read(path: Path) -> Any:
+    """The notebook in a file."""
     try:
-        notebook = nbformat.read(path, as_version=4)
+        return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
     except OSError as error:
-        raise ArmorError(f"Cannot open {path}: {error.strerror}. Check the name and the folder.") from None
-    except (ValueError, AttributeError, nbformat.ValidationError):
+        # On Binder a terminal opens one folder above the notebooks.
+        below = sorted(Path().glob(f"[!.]*/{glob.escape(path.name)}")) if path.suffix else []
+        hint = f"Did you mean {below[0]}?" if below and below[0] != path else "Check the name and the folder."
+        raise ArmorError(f"Cannot open {path}: {error.strerror}. {hint}") from None
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
         raise ArmorError(f"{path.name} is not a Jupyter notebook. Give the path of an .ipynb file.") from None
+
+
+def run(notebook: Any, path: Path, timeout: int) -> Any:
+    """The notebook from `path` after running every cell in a new kernel, in its own folder. The file is not changed."""
     reached: list[tuple[int, Any]] = []
     client = NotebookClient(
         notebook,
@@ -67,6 +75,6 @@ def still(notebook: Any, keep_charts: bool) -> Any:
 
 def refresh(path: Path, timeout: int) -> None:
     """Run a notebook and save it with pictures and digests in place of live outputs."""
-    notebook = still(run(path, timeout), keep_charts=False)
+    notebook = still(run(read(path), path, timeout), keep_charts=False)
     notebook.metadata["language_info"] = {"name": "python"}
     disk.replace_file(path, (nbformat.writes(notebook) + "\n").encode())
