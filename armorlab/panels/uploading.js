@@ -7,8 +7,7 @@ function render({ model, el }) {
   button.className = "jupyter-widgets jupyter-button widget-button widget-upload";
   button.innerHTML = '<i class="fa fa-upload"></i>';
   button.append(model.get("description"));
-  button.style.cssText = "flex:1;width:auto;min-width:0";
-  el.style.cssText = "display:flex;width:100%";
+  button.style.cssText = "display:block;width:calc(100% - 4px)"; // less its margins, as other buttons
 
   button.onclick = () => input.click();
   input.onchange = async () => {
