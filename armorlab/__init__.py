@@ -2,5 +2,16 @@
 
 import lazy_loader
 
+from armorlab.core import hooks
+
 __version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+hooks.providers.update(
+    {
+        "amend": "armorlab.files.amendments:amend",
+        "save": "armorlab.files.workbooks:save",
+        "html": "armorlab.render.html:of_value",
+        "books": "armorlab.rulebooks.loading:books",
+    }
+)

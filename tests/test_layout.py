@@ -1,6 +1,7 @@
 """The shape of the code, as docs/code.md describes it."""
 
 import ast
+import graphlib
 import inspect
 import re
 import shutil
@@ -13,17 +14,19 @@ import pytest
 import armorlab as al
 
 ROOT = Path(__file__).parent.parent
-LAYERS = [
-    names.replace("/", "").split()
-    for names in re.findall(r"(?m)^\| [A-Z]\w+ \| `([a-z_/ ]+)` \|", (ROOT / "docs/code.md").read_text())
-]
-SOURCES = [path for path in (ROOT / "armorlab").rglob("*.py") if not path.name.startswith("__")]
+LAYERS = re.findall(r"(?m)^\| `([a-z]+)/` \|", (ROOT / "docs/code.md").read_text())
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "armorlab").glob("*/**/*.py")
+}
 
 
 def imported(path):
+    """Every module that a file imports, be it inside a function or only for its types."""
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{name.name}" for name in node.names)
+            inner = (f"{node.module}.{name.name}" for name in node.names)
+            yield from (module if module in MODULES else node.module for module in inner)
         elif isinstance(node, ast.Import):
             yield from (name.name for name in node.names)
 
@@ -35,13 +38,18 @@ def run(code, folder=ROOT):
 
 
 def test_imports_run_down_the_layers():
-    layer = {name: i for i, names in enumerate(LAYERS) for name in names} | {"__version__": 0}
-    for path in SOURCES:
-        own = path.relative_to(ROOT / "armorlab").parts[0].removesuffix(".py")
-        for module, name, *rest in (each.split(".") for each in imported(path) if each.startswith("armorlab.")):
-            assert layer[name] <= layer[own] or name == "display", (module, name, path)
-            assert not own == name == "rulebooks" or rest[0] == path.parent.name
-        assert own == "panels" or not any("widget" in each for each in imported(path))
+    assert {module.split(".")[1] for module in MODULES} == set(LAYERS)
+    for module, path in MODULES.items():
+        _, layer, *inner = module.split(".")
+        for other in (other.split(".") for other in imported(path) if other in MODULES):
+            assert LAYERS.index(other[1]) <= LAYERS.index(layer), (module, other)
+            assert not layer == other[1] == "rulebooks" or other[2:3] in ([], ["loading"], inner[:1]), (module, other)
+        assert layer == "panels" or not any("widget" in other for other in imported(path))
+
+
+def test_no_circle_of_imports_leaves_core():
+    outside = {module: set(imported(path)) for module, path in MODULES.items() if ".core" not in module}
+    assert len(list(graphlib.TopologicalSorter(outside).static_order())) >= len(outside)
 
 
 def test_a_first_result_loads_no_heavy_library():

@@ -1,8 +1,8 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
 from armorlab.charts import bands, bodies, changes, duels, frontiers
+from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn
-from armorlab.charts.showing import offline
 
 body = drawn(bodies.body)
 

@@ -7,11 +7,11 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from armorlab import curves
 from armorlab.charts.marks import Axis
 from armorlab.charts.plots import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Chart, Data, Layout, Plot
-from armorlab.kit import Kit, as_kit
-from armorlab.ruleset import Ruleset, per_ruleset
+from armorlab.core.kit import Kit, as_kit
+from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.rulebooks.piecemeal import curves
 
 _BASES = {"soft": ORANGE, "rigid": RED, "mail": SKY, "plate": BLUE}
 _TYPE = "Armor type (AT)"

@@ -4,9 +4,9 @@ from typing import Any
 
 import altair as alt
 
-from armorlab import figure
 from armorlab.charts.plots import Chart, Data, Plot
-from armorlab.kit import Kit, as_kit
+from armorlab.core.kit import Kit, as_kit
+from armorlab.render import figure
 
 
 def _draw(rows: Data, title: str, zoom: float, key_columns: int) -> Chart:

@@ -6,14 +6,14 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from armorlab import comparing
+from armorlab.analysis.conversion import surveys
+from armorlab.analysis.conversion.convert import convert
+from armorlab.analysis.design import compare
 from armorlab.charts import marks
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
-from armorlab.conversion import surveys
-from armorlab.conversion.converting import convert
-from armorlab.kit import Kit, labelled
-from armorlab.ruleset import Ruleset
+from armorlab.core.kit import Kit, labelled
+from armorlab.core.ruleset import Ruleset
 
 _FIDELITY = alt.Scale(type="pow", exponent=3, domain=[0, 1], range=["#F4F9FC", BLUE], interpolate="rgb")
 
@@ -83,12 +83,12 @@ def before_after(before: Ruleset, after: Ruleset, kits: Any = None, stat: str | 
 
     `kits` is as for `al.compare`.
     """
-    return shifted(before, comparing.compare(before, after, kits), stat, width)
+    return shifted(before, compare.compare(before, after, kits), stat, width)
 
 
 def shifted(rules: Ruleset, changes: pd.DataFrame, stat: str | None = None, width: int = 460) -> Plot:
     """The rows of `al.compare` for one stat."""
-    shown = rules.system.stat(comparing.telling_stat(rules, changes, stat))
+    shown = rules.system.stat(compare.telling_stat(rules, changes, stat))
     rows = columns(changes[changes["stat"] == shown.name], "al.compare", label="kit", before="before", after="after")
     title = (
         f"Which kits change their {shown.label.lower()}?" if len(rows) else f"No kit changes its {shown.label.lower()}"

@@ -5,13 +5,13 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from armorlab import combat, tactics
+from armorlab.analysis.combat import odds, tactics
 from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
 from armorlab.charts.plots import BLUE, ORANGE, RED, SKY, Plot
-from armorlab.kit import Kit, as_kit
-from armorlab.ruleset import Ruleset
-from armorlab.system import HIT_POINTS
+from armorlab.core.kit import Kit, as_kit
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import HIT_POINTS
 
 _HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
@@ -80,14 +80,14 @@ def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
 def chance_to_hit(kit: Kit, width: int = 480) -> Plot:
     """How often is a wearer hit at each attack bonus, with the kit and without?"""
     wearers = {"this kit": as_kit(kit), "no armor": kit.rules.wear()}
-    rows = columns(combat.odds(wearers, range(-2, 13), hp=1), "al.odds", x="bonus", y="hit", series="kit")
+    rows = columns(odds.odds(wearers, range(-2, 13), hp=1), "al.odds", x="bonus", y="hit", series="kit")
     fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}
     return Plot(marks.lines, {"rows": rows}, fixed)
 
 
 def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     """AD&D: how often does an attack hit, as more attacks a round use up the shield? Keywords are as for `odds`."""
-    found = combat.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
+    found = odds.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
     sides = {"front": "front or left", "right": "right", "rear": "rear"}
     right, rear = (found["direction"] == side for side in ("right", "rear"))
     if found["hit"][right].tolist() == found["hit"][rear].tolist():  # one line would hide the other
@@ -105,7 +105,7 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
 
 def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     """Dice rank: what is left of each degree of attack after the armor check? Keywords are as for `odds`."""
-    found = combat.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
+    found = odds.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
     names = dict(enumerate(_DEGREES))
     rows = columns(found, "al.damage_odds", x="chance", rank="taken")
     rows = rows.assign(label=found["degree"].map(names), series=found["taken"].map(names))
@@ -127,7 +127,7 @@ def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
 
 def attack_modes(kit: Kit, damage: Any = "1d8", width: int = 480, **attacker: Any) -> Plot:
     """Impact: which mode does most damage to this kit at each attack bonus? Keywords are as for `odds`."""
-    found = combat.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
+    found = odds.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
     axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
     rows = columns(found, "al.odds", x="bonus", y="mean_damage", series="mode")
     return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})

@@ -5,7 +5,7 @@ import pandas as pd
 
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, SKY, YELLOW, Chart, Data, Plot
-from armorlab.ruleset import Ruleset, as_rules
+from armorlab.core.ruleset import Ruleset, as_rules
 
 
 def _draw(rows: Data, x: Axis, y: Axis, weight: str, flip: bool, width: int) -> Chart:

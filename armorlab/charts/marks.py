@@ -7,7 +7,7 @@ import altair as alt
 import pandas as pd
 
 from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data, Plot
-from armorlab.errors import ArmorError
+from armorlab.core.errors import ArmorError
 
 SHARE = ".0%"
 _WHOLE = "datum.value % 1 ? '' : datum.label"

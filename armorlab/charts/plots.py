@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, ParamSpec
 import altair as alt
 import pandas as pd
 
-from armorlab.charts.showing import offline
+from armorlab.charts.outputs import offline
 
 P = ParamSpec("P")
 Rows = pd.DataFrame | list[dict[str, Any]]

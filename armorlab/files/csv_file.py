@@ -9,12 +9,12 @@ from datetime import datetime, time
 from functools import cached_property
 from typing import Any
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.headings import Header
+from armorlab.core.names import quote
+from armorlab.core.numerals import LocalText
 from armorlab.files.edits import FORMULA, Document, Edit, plain
-from armorlab.headings import Header
-from armorlab.names import quote
-from armorlab.numerals import LocalText
 
 WINDOWS_ENCODINGS = {
     "cp1252": "Western",

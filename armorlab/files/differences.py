@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from armorlab.errors import ArmorError
+from armorlab.core.errors import ArmorError
+from armorlab.core.sheets import Sheet
 from armorlab.files import own_columns
 from armorlab.files.edits import Document, Edit, Uncomputed, plain
-from armorlab.sheets import Sheet
 
 Rows = Sequence[Sequence[Any]]
 

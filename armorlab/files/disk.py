@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from armorlab.errors import ArmorError
-from armorlab.names import quote
+from armorlab.core.errors import ArmorError
+from armorlab.core.names import quote
 
 MOST_BYTES = 20_000_000
 

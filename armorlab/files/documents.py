@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.headings import Header
+from armorlab.core.names import Names, listed, quote
+from armorlab.core.sheets import Sheet
 from armorlab.files import csv_file, disk
 from armorlab.files.edits import Document
-from armorlab.headings import Header
-from armorlab.names import Names, listed, quote
-from armorlab.sheets import Sheet
 
 
 def is_workbook(name: str | PurePath) -> bool:

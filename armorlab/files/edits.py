@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from armorlab.fields import is_blank
+from armorlab.core.fields import is_blank
+from armorlab.core.sheets import Grid, Merges
 from armorlab.files import disk
-from armorlab.sheets import Grid, Merges
 
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 """How text begins if a spreadsheet would run it."""

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
-from armorlab.fields import Field
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Field
+from armorlab.core.headings import Header
+from armorlab.core.names import Names, quote, squash
+from armorlab.core.sheets import Sheet
 from armorlab.files import differences, disk, documents, saving
 from armorlab.files.edits import Document, Edit
-from armorlab.headings import Header
-from armorlab.names import Names, quote, squash
-from armorlab.sheets import Sheet
 
 SHEET = "table"
 

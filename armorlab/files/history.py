@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from armorlab.errors import ArmorError
+from armorlab.core.errors import ArmorError
 from armorlab.files import disk
 
 FOLDER = ".armorlab"

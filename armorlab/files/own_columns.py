@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab.errors import ArmorError
-from armorlab.fields import is_blank
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import is_blank
+from armorlab.core.numerals import LocalText, number
 from armorlab.files.edits import Padded
-from armorlab.numerals import LocalText, number
 
 # No leading zero or plus sign, and no more digits than a float keeps: 007, +45 and long serial numbers stay text.
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d{1,20}(e[-+]\d+)?)?|-?\de[-+]\d\d+")

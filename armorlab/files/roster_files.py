@@ -7,19 +7,18 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
-from armorlab.fields import is_blank
+from armorlab.core import hooks, sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import is_blank
+from armorlab.core.headings import Columns
+from armorlab.core.kit import Kit, labelled
+from armorlab.core.names import Names, listed, quote
+from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.core.sheets import Source
 from armorlab.files import disk, documents, frames, rosters, saving
 from armorlab.files.edits import Document
 from armorlab.files.roster_sheet import SHEET, RosterSheet
 from armorlab.files.rosters import Roster
-from armorlab.headings import Columns
-from armorlab.kit import Kit, labelled
-from armorlab.loading import books
-from armorlab.names import Names, listed, quote
-from armorlab.ruleset import Ruleset, as_rules
-from armorlab.sheets import Source
 
 MOST_REMEMBERED = 64
 
@@ -191,7 +190,7 @@ def _place(
         title = _title(document, {str(name).strip() for name in names}, columns, readings)
     else:
         title = Names(document.grids).get(sheet) or documents.new_title(sheet)
-    known = books()
+    known = hooks.call("books")
     if reading := readings.get(title):
         if document.grids.get(title) and encoding is None and reading.fingerprint != _fingerprint(document, title):
             raise ArmorError(

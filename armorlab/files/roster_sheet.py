@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from armorlab import kit_rows, kit_text
-from armorlab.errors import ArmorError
-from armorlab.fields import is_blank
+from armorlab.core import kit_rows, kit_text
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import is_blank
+from armorlab.core.headings import OWN, Columns, Header
+from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.sheets import Sheet
 from armorlab.files import differences, documents, frames, rosters, saving
 from armorlab.files.edits import Document, Edit
 from armorlab.files.rosters import Roster
-from armorlab.headings import OWN, Columns, Header
-from armorlab.kit import Kit
-from armorlab.ruleset import Ruleset
-from armorlab.sheets import Sheet
 
 SHEET = "roster"
 

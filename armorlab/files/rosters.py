@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
 import pandas as pd
 
-from armorlab import batches, kit_rows, kit_text, sheets
-from armorlab.errors import ArmorError, refuse_all
-from armorlab.fields import Field, is_blank
+from armorlab.core import batches, kit_rows, kit_text, sheets
+from armorlab.core.errors import ArmorError, refuse_all
+from armorlab.core.fields import Field, is_blank
+from armorlab.core.headings import OWN, Columns, Header, is_own
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed, numbered, quote
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.sheets import Sheet
 from armorlab.files import own_columns
-from armorlab.headings import OWN, Columns, Header, is_own
-from armorlab.kit import Kit
-from armorlab.names import listed, quote
-from armorlab.ruleset import Ruleset
-from armorlab.sheets import Sheet
 
 NAME = Field("name", "text")
 _FOOTER = re.compile(r"\W*((grand |sub)?totals?|sum|average)?\W*", re.IGNORECASE)
@@ -151,19 +151,3 @@ class Roster:
 
 def _texts(cells: Iterable[Any]) -> list[str]:
     return ["" if is_blank(cell) else str(cell).strip() for cell in cells]
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """Names made different from each other.
-
-    >>> numbered(["Guard", "Guard", "Guard (2)"])
-    ['Guard', 'Guard (3)', 'Guard (2)']
-    """
-    taken, counts, labels = set(names), Counter[str](), dict[str, None]()
-    for name in names:
-        label = name
-        while label in labels or (label != name and label in taken):
-            counts[name] += 1
-            label = f"{name} ({counts[name] + 1})"
-        labels[label] = None
-    return list(labels)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from armorlab import kit_rows, sheets, tables
-from armorlab.errors import ArmorError
-from armorlab.fields import Field
+from armorlab.core import hooks, kit_rows, sheets, tables
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Field
+from armorlab.core.headings import Header
+from armorlab.core.names import Names
 from armorlab.files import disk
 from armorlab.files.edits import Document, Edit
-from armorlab.headings import Header
-from armorlab.names import Names
 
 
 def edited(document: Document, edits: Mapping[str, Edit]) -> Document:
@@ -32,10 +32,8 @@ def edited(document: Document, edits: Mapping[str, Edit]) -> Document:
 
 def _columns_read(document: Document, title: str) -> Iterator[int]:
     """The columns of a sheet that armorlab would read, in any system, as a roster or as a table of rules."""
-    from armorlab.loading import books
-
     headers: list[Header] = [tables.header(tables.SETTINGS)]
-    for rules in books():
+    for rules in hooks.call("books"):
         headers.append(kit_rows.header(rules, None, Field("name", "text")))
         headers += [
             tables.header(table, rules.system) for table in rules.system.tables if Names([table.name]).get(title)

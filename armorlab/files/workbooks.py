@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from armorlab import house, tables
-from armorlab.errors import ArmorError, refuse_all
-from armorlab.fields import Field
+from armorlab.core import house_rules, tables
+from armorlab.core.errors import ArmorError, refuse_all
+from armorlab.core.fields import Field
+from armorlab.core.names import Names, listed, quote, squash
+from armorlab.core.numerals import number
+from armorlab.core.ruleset import LABEL, Ruleset
+from armorlab.core.sheets import Sheet
+from armorlab.core.system import System
+from armorlab.core.tables import SETTINGS, Table
 from armorlab.files import differences, disk, documents, frames, saving
 from armorlab.files.edits import Document, Edit
-from armorlab.names import Names, listed, quote, squash
-from armorlab.numerals import number
-from armorlab.sheets import Sheet
-from armorlab.tables import SETTINGS, Table
-
-if TYPE_CHECKING:
-    from armorlab.ruleset import Ruleset
-    from armorlab.system import System
 
 FORMAT = 1
 
@@ -69,6 +67,7 @@ def read(workbook: Document, book: Callable[[str], Ruleset]) -> Ruleset:
     cells, problems = _settings(workbook), list[str]()
     _check_format(workbook, cells.pop("format")[2])
     rules = book(str(cells.pop("system")[2]))
+    rules = rules.labelled(cells.pop("label")[2]) if "label" in cells else rules
     fields, settings = {field.name: field for field in rules.system.settings}, {}
     for where, typed, value in cells.values():
         try:
@@ -78,7 +77,7 @@ def read(workbook: Document, book: Callable[[str], Ruleset]) -> Ruleset:
             problems.append(f"{where}: {error}")
     given = [(table.name, _sheet(workbook, table, rules.system)) for table in _stored_tables(rules)]
     refuse_all(problems)
-    return house.build(rules, given, settings, {}, problems, whole=True)
+    return house_rules.build(rules, given, settings, {}, problems, whole=True)
 
 
 def _as_read(field: Field, cell: Any) -> Any:
@@ -110,6 +109,8 @@ def _settings_edit(workbook: Document, rules: Ruleset) -> Edit:
     fields = {field.name: field for field in rules.system.settings}
     new: dict[str, list[Any]] = {"format": ["format", FORMAT, None], "system": ["system", rules.name, None]}
     new |= {name: [name, rules.settings[name], " | ".join(map(str, f.choices))] for name, f in fields.items()}
+    if rules.label != rules.book.label:
+        new["label"], fields["label"] = ["label", rules.label, None], LABEL
     headings = ["setting", "value", "choices"]
     if not holds_rules(workbook):
         return Edit(added=[headings, *new.values()])
@@ -121,8 +122,8 @@ def _settings_edit(workbook: Document, rules: Ruleset) -> Edit:
     for _, typed, value in cells.values():
         name = Names(new).get(typed)
         old.append([typed, _as_read(fields[name], value) if name in fields else name and new[name][1]])
-    for name, field in fields.items():
-        if squash(name) not in cells and rules.settings[name] == field.default:
+    for name, value in rules.settings.items():
+        if squash(name) not in cells and value == fields[name].default:
             del new[name]
     return _edit(_sheet(workbook, SETTINGS), headings, old, new)
 

@@ -12,12 +12,12 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import range_boundaries
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.names import quote
+from armorlab.core.numerals import LocalText
 from armorlab.files.edits import Document, Edit, Uncomputed
 from armorlab.files.xlsx_package import Package
-from armorlab.names import quote
-from armorlab.numerals import LocalText
 
 MOST_UNPACKED = 100_000_000
 _MERGE = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")

@@ -14,8 +14,8 @@ from typing import Any
 
 from lxml import etree
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
 from armorlab.files import formulas
 from armorlab.files.edits import Edit
 from armorlab.files.xlsx_sheet import MAIN, Styles, Worksheet

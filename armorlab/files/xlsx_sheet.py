@@ -12,11 +12,11 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import coordinate_to_tuple, get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
-from armorlab import sheets
-from armorlab.errors import ArmorError
+from armorlab.core import sheets
+from armorlab.core.errors import ArmorError
+from armorlab.core.names import quote
 from armorlab.files import formulas
 from armorlab.files.edits import FORMULA, Edit, Padded, plain
-from armorlab.names import quote
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 MOST_CHARACTERS = 32_767

@@ -9,10 +9,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from armorlab.errors import ArmorError
-from armorlab.fields import Field
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Field
 from armorlab.files import disk
-from armorlab.panels.uploading import Uploader
+from armorlab.panels.upload_button import Uploader
 
 WIDTH = 860
 NONE = ("-", "")

@@ -1,12 +1,13 @@
 """Panels on piecemeal's curves and bands."""
 
-from armorlab import curves, display
 from armorlab.charts import bands
-from armorlab.kit import Kit
+from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
+from armorlab.panels.kit_panel import KitPanel, first_kit
 from armorlab.panels.live import View
-from armorlab.panels.picking import KitPanel, first_kit
-from armorlab.ruleset import Ruleset
+from armorlab.render import html
+from armorlab.rulebooks.piecemeal import curves
 
 
 def _start(subject: Kit | Ruleset) -> Kit:
@@ -23,8 +24,8 @@ class ArmorTypes(KitPanel):
 
     def view(self) -> View:
         """The curves, with the working as far as the armor type."""
-        numbers = display.stats(self.kit, "base", "av", "armor_type", "wear_modifier")
-        working = display.working(self.kit, "Destroyed", "Base armor", "Armor value", "Armor type")
+        numbers = html.stats(self.kit, "base", "av", "armor_type", "wear_modifier")
+        working = html.working(self.kit, "Destroyed", "Base armor", "Armor value", "Armor type")
         return View([[bands.av_to_at(self.kit, 720)]], numbers, working)
 
 
@@ -43,7 +44,7 @@ class Penalties(KitPanel):
         )
         plots = [[bands.maneuver_bands(kit), bands.quickness_bands(kit)], [bands.missile_bands(kit)]]
         labels = [kit.rules.system.stat(name).label for name in names]
-        return View(plots, display.stats(kit, "armor_type", *names), display.working(kit, *labels))
+        return View(plots, html.stats(kit, "armor_type", *names), html.working(kit, *labels))
 
 
 class Wear(KitPanel):
@@ -62,8 +63,8 @@ class Wear(KitPanel):
     def view(self) -> View:
         """The whole decline, with the kit that is left after the chosen hits."""
         left = self.kit.after_battle(self._hits.value)
-        numbers = display.stats(left, "base", "av", "armor_type", "wear_modifier", "db")
-        return View(bands.wear(self.kit, self._hits.value, 740), numbers, display.note(f"What is left: {left}"))
+        numbers = html.stats(left, "base", "av", "armor_type", "wear_modifier", "db")
+        return View(bands.wear(self.kit, self._hits.value, 740), numbers, html.note(f"What is left: {left}"))
 
 
 def av_to_at(subject: Kit | Ruleset) -> ArmorTypes:

@@ -10,9 +10,9 @@ import anywidget
 import pandas as pd
 import traitlets
 
-from armorlab import display
-from armorlab.charts import showing
+from armorlab.charts import outputs
 from armorlab.charts.plots import Layout, Rows, arrange
+from armorlab.render import html
 
 
 class View(NamedTuple):
@@ -65,13 +65,13 @@ class Live(anywidget.AnyWidget):
                     [p.draw(**{k: alt.NamedData(n) for k, n in names.items()}, **p.fixed) for p, names in row]
                     for row in named
                 ]
-                self.spec, self._drawing = json.dumps(showing.styled(arrange(charts))), drawing
-            self._above = display.block(view.above)
-            self._post(rows=rows, above=self._above, below=display.block(view.below))
+                self.spec, self._drawing = json.dumps(outputs.styled(arrange(charts))), drawing
+            self._above = html.block(view.above)
+            self._post(rows=rows, above=self._above, below=html.block(view.below))
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""
-        self._post(above=display.problem(message) + self._above * (not stale), stale=stale)
+        self._post(above=html.problem(message) + self._above * (not stale), stale=stale)
 
     def wait(self) -> None:
         """Dim the view until the next one comes."""
@@ -84,4 +84,4 @@ class Live(anywidget.AnyWidget):
         """The view as a picture and a digest, for a notebook that is read without running."""
         spec = json.loads(self.spec)
         spec.setdefault("datasets", {}).update({name: json.loads(rows) for name, rows in self.frame["rows"].items()})
-        return showing.bundle(spec, f"<{label} {showing.digest(spec, self.frame['above'], self.frame['below'])}>")
+        return outputs.bundle(spec, f"<{label} {outputs.digest(spec, self.frame['above'], self.frame['below'])}>")

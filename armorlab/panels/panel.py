@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from armorlab.errors import ArmorError
+from armorlab.core.errors import ArmorError
 from armorlab.panels.controls import WIDTH
 from armorlab.panels.live import Live, View
 

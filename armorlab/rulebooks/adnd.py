@@ -5,13 +5,13 @@ from itertools import chain
 
 import numpy as np
 
-from armorlab import dice, tables
-from armorlab.fields import Array, Field
-from armorlab.kit import Kit
-from armorlab.names import listed, quote
-from armorlab.ruleset import Ruleset
-from armorlab.system import Batch, Blow, Columns, Combat, Guard, Stat, Step, System, Values, cost_steps, specials
-from armorlab.tables import Table, weakest
+from armorlab.core import dice, tables
+from armorlab.core.fields import Array, Field
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed, quote
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import Batch, Blow, Columns, Combat, Guard, Stat, Step, System, Values, cost_steps, specials
+from armorlab.core.tables import Table, weakest
 
 BULKS = ("non", "fairly", "bulky")
 RATINGS = range(2, 11)

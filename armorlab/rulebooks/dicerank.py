@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from armorlab import body, dice, tables
-from armorlab.errors import ArmorError
-from armorlab.fields import Array, Field
-from armorlab.kit import Kit
-from armorlab.names import listed, quote
-from armorlab.ruleset import Ruleset, per_ruleset
-from armorlab.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
-from armorlab.tables import Rows, Table, weakest
+from armorlab.core import body, dice, tables
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Array, Field
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed, quote
+from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.tables import Rows, Table, weakest
 
 REGIONS = ("head", "torso", "arms", "legs")
 ROLLS = ("roll_1", "roll_2", "roll_3")

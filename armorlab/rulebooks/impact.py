@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from armorlab import dice, tables
-from armorlab.fields import Array, Field
-from armorlab.kit import Kit
-from armorlab.ruleset import Ruleset
-from armorlab.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
-from armorlab.tables import Table, weakest
+from armorlab.core import dice, tables
+from armorlab.core.fields import Array, Field
+from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.tables import Table, weakest
 
 MODES = ("impact", "piercing", "piercing as impact")
 

@@ -4,13 +4,25 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from armorlab import dice, tables
-from armorlab.errors import ArmorError
-from armorlab.fields import Array, Field
-from armorlab.kit import Kit
-from armorlab.ruleset import Ruleset
-from armorlab.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, cost_steps, specials, sum_text
-from armorlab.tables import Table, weakest
+from armorlab.core import dice, tables
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Array, Field
+from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import (
+    Batch,
+    Blow,
+    Columns,
+    Combat,
+    Stat,
+    Step,
+    System,
+    Values,
+    cost_steps,
+    specials,
+    sum_text,
+)
+from armorlab.core.tables import Table, weakest
 
 ZONES = {
     "head": "Sk Fa",

@@ -10,7 +10,7 @@ import vl_convert
 from IPython.display import HTML, display
 
 import armorlab as al
-from armorlab.charts import plots, showing
+from armorlab.charts import outputs, plots
 from tests import browser
 from tests.benchmarks.measure import shown
 
@@ -71,10 +71,10 @@ def rebuilt(panel, label):
         control.value = value
         view = views[-1]
         vega = vl_convert.vegalite_to_vega(
-            showing.styled(plots.arrange([[p.chart() for p in row] for row in view.plots]))
+            outputs.styled(plots.arrange([[p.chart() for p in row] for row in view.plots]))
         )
         display(HTML(view.above))
-        display({showing.VEGA: vega | {"$schema": "https://vega.github.io/schema/vega/v5.json"}}, raw=True)
+        display({outputs.VEGA: vega | {"$schema": "https://vega.github.io/schema/vega/v5.json"}}, raw=True)
         display(HTML(view.below))
 
     widgets.interact(draw, value=twin)

@@ -2,7 +2,7 @@
 
 from ortools.sat.python import cp_model
 
-from armorlab import body
+from armorlab.core import body
 
 ARM = ["shoulders", "upper_arms", "elbows", "forearms", "hands"]
 ARM_CODES = ["Sh", "Ua", "El", "Fo", "Ha"]

@@ -1,7 +1,7 @@
 import random
 
 import armorlab as al
-from armorlab import body
+from armorlab.core import body
 from tests import generate
 from tests.benchmarks.measure import each, once, peak, timed, versus
 from tests.benchmarks.plain_cp_sat import Plain

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from armorlab import body, tables
-from armorlab.fields import Field
-from armorlab.kit import Kit
-from armorlab.names import listed, quote
+from armorlab.core import body, tables
+from armorlab.core.fields import Field
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed, quote
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import Stat, Step, System, Values, cost_steps, sum_text
+from armorlab.core.tables import Table, weakest
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
-from armorlab.ruleset import Ruleset
-from armorlab.system import Stat, Step, System, Values, cost_steps, sum_text
-from armorlab.tables import Table, weakest
 
 MOST_MAGIC = 1000
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from armorlab import body
-from armorlab.fields import Array
-from armorlab.ruleset import Ruleset, per_ruleset
-from armorlab.system import Batch, Columns
+from armorlab.core import body
+from armorlab.core.fields import Array
+from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.system import Batch, Columns
 
 ARM = ("shoulders", "upper_arms", "elbows", "forearms", "hands")
 NONE = "none"

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from armorlab import batches
-from armorlab.errors import ArmorError
-from armorlab.kit import Kit
-from armorlab.kit_text import Worn
-from armorlab.names import listed
+from armorlab.core import batches
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.core.kit_text import Worn
+from armorlab.core.names import listed
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import Wear
 from armorlab.rulebooks.piecemeal import judging
-from armorlab.ruleset import Ruleset
-from armorlab.system import Wear
 
 
 def total(kit: Kit) -> int:

@@ -1,0 +1,1 @@
+"""Questions asked of kits and rules: values in, DataFrames out."""

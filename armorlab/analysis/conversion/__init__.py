@@ -1,0 +1,1 @@
+"""A kit in another system."""

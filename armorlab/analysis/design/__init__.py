@@ -1,0 +1,1 @@
+"""What a house rule changes, and what is odd about a ruleset."""

@@ -1,0 +1,51 @@
+"""Saying why nothing fits: the conditions in conflict, and the nearest limits that would work."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from armorlab.core.fields import show
+from armorlab.core.names import listed
+from armorlab.core.query import Goal, Limit, Query
+
+Best = Callable[[Query, Goal | None], pd.DataFrame]
+Condition = tuple[str, Any]
+_WORDS = {"limits": "{}", "keep": "keeping {}", "exclude": "leaving out {}", "cover": "covering the {}"}
+
+
+def _without(query: Query, condition: Condition) -> Query:
+    part, value = condition
+    changed: dict[str, Any] = {part: tuple(each for each in getattr(query, part) if each != value)}
+    return replace(query, **changed)
+
+
+def _nearest(query: Query, limit: Limit, best: Best) -> list[str]:
+    """The closest values on either side of a limit that some kit has, given the query's other conditions."""
+    rest, found = _without(query, ("limits", limit)), []
+    sides = {"at most": Goal(limit.stat, -1), "at least": Goal(limit.stat, 1)}
+    for kind, goal in sides.items():
+        if kind != limit.kind and len(kits := best(rest.limited(limit._replace(kind=kind)), goal)):
+            found.append(show(kits["cost" if limit.stat == "price" and "cost" in kits else limit.stat].iloc[0]))
+    return found
+
+
+def explain(query: Query, best: Best) -> str:
+    """A message for a query that no kit fits. `best` gives the best kit for a query, or an empty frame."""
+    core, conflict = query, list[Condition]()
+    for condition in [(part, value) for part in _WORDS for value in getattr(query, part)][::-1]:
+        if best(_without(core, condition), None).empty:
+            core = _without(core, condition)
+        else:
+            conflict.insert(0, condition)
+    if not conflict:
+        return "No kit can be worn with these options. Try less wear."
+    named = listed(_WORDS[part].format(value) for part, value in conflict)
+    message = [f"No kit fits {named}{' together' * (len(conflict) > 1)}."]
+    for limit in (value for part, value in conflict if part == "limits" and not isinstance(value.value, str)):
+        if nearest := _nearest(query, limit, best):
+            message.append(f"The nearest {limit.stat} that works is {listed(nearest, 'or')}.")
+        elif nearest := _nearest(core, limit, best):
+            message.append(f"The nearest {limit.stat} is {listed(nearest, 'or')}, and other limits must give too.")
+    return " ".join(message if message[1:] else [*message, "Change or drop what is named here."])

@@ -1,0 +1,80 @@
+"""Running a notebook afresh, and storing it so that it reads well unexecuted."""
+
+import glob
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+from armorlab.core.errors import ArmorError
+from armorlab.files import disk
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+VEGA = "application/vnd.vega.v5+json"
+OFFLINE = "__import__('armorlab.charts.outputs').charts.outputs.everywhere()"
+
+
+def read(path: Path) -> Any:
+    """The notebook in a file."""
+    try:
+        return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
+    except OSError as error:
+        # On Binder a terminal opens one folder above the notebooks.
+        below = sorted(Path().glob(f"[!.]*/{glob.escape(path.name)}")) if path.suffix else []
+        hint = f"Did you mean {below[0]}?" if below and below[0] != path else "Check the name and the folder."
+        raise ArmorError(f"Cannot open {path}: {error.strerror}. {hint}") from None
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
+        raise ArmorError(f"{path.name} is not a Jupyter notebook. Give the path of an .ipynb file.") from None
+
+
+def run(notebook: Any, path: Path, timeout: int) -> Any:
+    """The notebook from `path` after running every cell in a new kernel, in its own folder. The file is not changed."""
+    reached: list[tuple[int, Any]] = []
+    client = NotebookClient(
+        notebook,
+        timeout=timeout,
+        kernel_name="python3",
+        record_timing=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": str(path.parent)}},
+        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={OFFLINE}"],
+        on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
+    )
+    try:
+        client.execute(env=os.environ | {"TQDM_DISABLE": "1"})
+    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+        number, cell = reached[-1]
+        if isinstance(error, CellExecutionError):
+            why = f"{error.ename}: {error.evalue}"
+        else:
+            why = (
+                f"It ran past {timeout} seconds; raise --timeout."
+                if isinstance(error, CellTimeoutError)
+                else "Python stopped."
+            )
+        source = re.sub(r"(?m)^", "    ", cell.source)
+        raise ArmorError(f"Cell {number} of {path.name} failed, so nothing was written.\n{source}\n{why}") from None
+    notebook.metadata.pop("widgets", None)
+    return notebook
+
+
+def still(notebook: Any, keep_charts: bool) -> Any:
+    """Drop the outputs that need a kernel, so that a panel shows its picture. Charts stay live if `keep_charts`."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            if data.pop(WIDGET, None) or not keep_charts:
+                data.pop(VEGA, None)
+                output.get("metadata", {}).pop(VEGA, None)
+    return notebook
+
+
+def refresh(path: Path, timeout: int) -> None:
+    """Run a notebook and save it with pictures and digests in place of live outputs."""
+    notebook = still(run(read(path), path, timeout), keep_charts=False)
+    notebook.metadata["language_info"] = {"name": "python"}
+    disk.replace_file(path, (nbformat.writes(notebook) + "\n").encode())

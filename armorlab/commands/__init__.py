@@ -1,1 +1,0 @@
-"""What the `armorlab` command does."""

@@ -1,1 +1,0 @@
-"""Converting kits between systems, through the neutral body."""

@@ -1,0 +1,82 @@
+"""House rules: a ruleset with a user's rows merged in, and how it differs from the book."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from armorlab.core import merging, tables
+from armorlab.core.errors import ArmorError, refuse_all
+from armorlab.core.fields import read_keywords
+from armorlab.core.names import quote
+from armorlab.core.sheets import Sheet
+
+if TYPE_CHECKING:
+    from armorlab.core.ruleset import Ruleset
+
+Change = tuple[str, Sheet]
+"""A table's name, and rows for it."""
+
+
+def build(
+    rules: Ruleset,
+    given: Sequence[Change],
+    settings: Mapping[str, Any],
+    gone: Mapping[str, set[Any]],
+    problems: list[str],
+    whole: bool = False,
+) -> Ruleset:
+    """Remove rows, merge sheets into what is left, and check the result, listing every problem at once."""
+    fields = {field.name: field for field in rules.system.settings}
+    chosen = dict(rules.settings) | read_keywords(fields, settings, "setting", rules.name)
+    rows, book = rules.plain_rows(), rules.book.plain_rows()
+    for table in rules.system.tables:
+        # Rows go before others come, so that a row can replace one whose name differs only in spelling.
+        now = {key: row for key, row in rows[table.name].items() if key not in gone.get(table.name, ())}
+        if table.derive and not problems:
+            now = table.derive(rows)
+        if table.follows and not whole:
+            now = {key: row for key, row in now.items() if key not in gone.get(table.follows, ())}
+        for sheet in (sheet for name, sheet in given if name == table.name):
+            now = merging.merge(table, now, sheet, rows, problems, whole)
+        if table.follows:
+            now = {key: row for key, row in now.items() if key in rows[table.follows]}
+        rows[table.name] = tables.with_origins(now, book[table.name])
+    refuse_all(problems)
+    refuse_all([fault for table in rules.system.tables for fault in tables.faults(table, rows, book[table.name])])
+    result = rules.rebuilt(rows, chosen)
+    refuse_all(list(result.system.faults(result)) if result.system.faults else [])
+    for name, row in result.rows("kits").items():
+        try:
+            if result.piece_names.get(name):
+                raise ArmorError("a piece and a named kit cannot share a name. Rename or remove one.")
+            if not whole and row["origin"] == "house" and row != rules.rows("kits").get(name):
+                result.wear(name)
+        except ArmorError as error:
+            problems.append(f"In kits, {quote(name)}: {error}")
+    refuse_all(problems)
+    return result
+
+
+def changes(rules: Ruleset) -> pd.DataFrame:
+    """Each difference from the book; see `Ruleset.changes`."""
+    book = rules.book
+    found: list[tuple[Any, ...]] = [
+        ("settings", name, "value", "changed", book.settings[name], value)
+        for name, value in rules.settings.items()
+        if value != book.settings[name]
+    ]
+    for table in (table for table in rules.system.tables if not table.derive):
+        before, after = book.rows(table.name), rules.rows(table.name)
+        for key in {**before, **after}:
+            if key not in after:
+                found.append((table.name, key, None, "removed", None, None))
+                continue
+            change = "changed" if key in before else "added"
+            for field in table.fields[1:]:
+                old, new = before.get(key, {}).get(field.name), after[key][field.name]
+                if old != new:
+                    found.append((table.name, key, field.name, change, old, new))
+    return pd.DataFrame(found, columns=["table", "key", "column", "change", "book", "house"], dtype=object)

@@ -1,0 +1,103 @@
+"""The one reader of rows of kit text with option columns beside it. Rosters and `evaluate` both use it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from armorlab.core import batches, headings
+from armorlab.core.batches import Problems
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Array, Field, is_blank, show
+from armorlab.core.headings import OWN, Header
+from armorlab.core.names import quote
+from armorlab.core.numerals import is_dash
+from armorlab.core.system import Batch
+
+if TYPE_CHECKING:
+    from armorlab.core.ruleset import Ruleset
+
+PIECES = Field("pieces", "text")
+
+
+def header(rules: Ruleset | None, columns: object, *first: Field) -> Header:
+    """The headings wanted: any `first` ones, `pieces` and the options. `columns` is the user's own mapping."""
+    fields = [*first, PIECES, *(rules.options.values() if rules else ())]
+    if rules is None and isinstance(columns, Mapping):  # without rules, any name may be an option's
+        fields += [Field(name, "text") for name in columns.values() if name not in (None, *(f.name for f in fields))]
+    return Header(fields, headings.checked(columns, (field.name for field in fields), rules.name if rules else ""))
+
+
+def says_nothing(cell: object) -> bool:
+    """Whether an option's cell leaves the choice to the kit text, or else to the default."""
+    return is_blank(cell) or is_dash(cell)
+
+
+def mistaken_for(rules: Ruleset, heads: Header, heading: str, cells: Iterable[Any], read: Iterable[str]) -> str | None:
+    """The option, other than those `read`, that a column both looks like and holds values for."""
+    near = heads.resembled(heading, [name for name in rules.options if name not in read])
+    if near is None or heading in rules.stat_names:
+        return None
+    try:
+        values = [rules.options[near].read(cell) for cell in cells if not says_nothing(cell)]
+    except ArmorError:
+        return None
+    return near if values else None
+
+
+def misspellings(
+    rules: Ruleset, heads: Header, titles: Sequence[str], at: Mapping[str, int], cells: Callable[[int], Iterable[Any]]
+) -> list[str]:
+    """A message for each column that is probably an option under a wrong heading."""
+    return [
+        f"column {quote(title)} is no option of {rules.name}. Did you mean {near!r}? Rename it so, or to keep it as "
+        f"your own, rename it {quote(title + OWN)} or pass columns={{{title!r}: None}}."
+        for i, title in enumerate(titles)
+        if not heads.is_settled(title) and (near := mistaken_for(rules, heads, title, cells(i), at))
+    ]
+
+
+def _read_column(field: Field, column: pd.Series[Any], problems: Problems) -> tuple[Array, Array]:
+    """A column's values, and which rows give one. Each distinct cell is read once."""
+    # As objects, 1, 1.0 and True would count as one value.
+    codes = pd.factorize(column.astype("str") if column.dtype == object else column, use_na_sentinel=False)[0]
+    values, given = [], []
+    for code, cell in enumerate(column.iloc[np.unique(codes, return_index=True)[1]]):
+        try:
+            values.append(field.default if says_nothing(cell) else field.read(cell))
+            given.append(not says_nothing(cell))
+        except ArmorError as error:
+            values.append(field.default)
+            given.append(False)
+            message = f"{error} If the column is your own, end its heading with{OWN}."
+            problems += [(row, field.name, message) for row in np.flatnonzero(codes == code)]
+    return field.array(values)[codes], np.array(given, dtype=bool)[codes]
+
+
+def differ(first: Array, second: Array) -> Array:
+    """Where two columns of one option differ."""
+    return (first != second) & ~(pd.isna(first) & pd.isna(second))
+
+
+def with_options(
+    rules: Ruleset, written: Batch, columns: Mapping[str, pd.Series[Any]], problems: Problems, column_wins: bool
+) -> Batch:
+    """Kits as their text has them, with options from columns. Unless the `column_wins`, the two must agree."""
+    options = dict(written.options)
+    for name, column in columns.items():
+        field, in_text = rules.options[name], written.options[name]
+        values, given = _read_column(field, column, problems)
+        options[name] = np.where(given, values, in_text)
+        if not column_wins:
+            clash = given & differ(in_text, field.array([field.default])) & differ(in_text, values)
+            problems += [
+                (row, name, f"the kit text says {name}={show(in_text[row])}. Keep one of the two.")
+                for row in np.flatnonzero(clash)
+            ]
+    batch = replace(written, options=options)
+    problems += batches.illegal(rules, batch)
+    return batch

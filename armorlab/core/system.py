@@ -1,0 +1,229 @@
+"""What a module in `armorlab.rulebooks` provides: one `System`."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from armorlab.core import body
+from armorlab.core.fields import Array, Field
+from armorlab.core.tables import Table
+
+if TYPE_CHECKING:
+    from armorlab.core.kit import Kit
+    from armorlab.core.kit_text import Worn
+    from armorlab.core.ruleset import Ruleset
+
+HIT_POINTS = "hit points"
+Columns = dict[str, Array]
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """N kits as arrays. Each piece worn is one entry of `row`, `piece`, `magic` and `wear`; options have N values."""
+
+    size: int
+    row: Array
+    piece: Array
+    magic: Array
+    wear: Array
+    options: Columns
+
+    def sum(self, per_entry: Array) -> Array:
+        """For each kit, the sum of a value that each entry has; whole numbers stay whole."""
+        sums = np.bincount(self.row, per_entry, self.size)
+        return sums.round(6).astype(float) if per_entry.dtype.kind == "f" else sums.astype(np.int64)
+
+    def total(self, per_piece: Array) -> Array:
+        """For each kit, the sum of a column of the pieces table."""
+        return self.sum(per_piece[self.piece])
+
+    def only(self, entries: Array) -> Batch:
+        """The same kits with only the entries in a mask."""
+        at = np.flatnonzero(entries)
+        return Batch(self.size, self.row[at], self.piece[at], self.magic[at], self.wear[at], self.options)
+
+    def pick(self, among: Array) -> tuple[Array, Array]:
+        """For each kit, the one piece worn from a mask of the pieces table (or -1), and its magic."""
+        chosen = among[self.piece]
+        return self.sum(chosen * (self.piece + 1)) - 1, self.sum(chosen * self.magic)
+
+
+class Stat(NamedTuple):
+    """One result. `better` is +1 if more is better for the wearer, -1 if less is, and 0 if it is not ranked.
+
+    A `penalty` is a drawback of armor in play. `where` puts the number on those locations of the body figure.
+    Stats of one `family`, such as protection against edges at each location, are shown there together.
+    """
+
+    name: str
+    label: str
+    better: int = 0
+    unit: str = ""
+    penalty: bool = False
+    where: str = ""
+    on_card: bool = True
+    searchable: bool = True
+    family: str = ""
+
+    @property
+    def title(self) -> str:
+        """The label with its unit."""
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+
+class Step(NamedTuple):
+    """One line of a kit's working."""
+
+    step: str
+    value: Any
+    rule: str
+    origin: str
+
+
+class Guard(NamedTuple):
+    """A defense with some `uses` a round. While it lasts, every hit spends a use, and so do some misses."""
+
+    uses: Array
+    hit: Array
+    miss_spends: Array
+
+
+class Blow(NamedTuple):
+    """One attack on N kits.
+
+    `hit` is its chance by kit and bonus once any `guard` is used up. `harm` turns the chances of a damage roll into
+    the chances of each loss, by kit; without it a hit does its whole roll.
+    """
+
+    hit: Array
+    harm: Callable[[Array], Array] | None = None
+    guard: Guard | None = None
+
+
+class Combat(NamedTuple):
+    """How a system resolves attacks.
+
+    `blow` takes the computed columns, the bonuses and the situation. From the situation and a kit's options,
+    `implied` may give the `damage` to use when the caller gives none, and options to override.
+    """
+
+    blow: Callable[[Ruleset, Columns, Array, Values], Blow]
+    situation: tuple[Field, ...]
+    origin: str
+    unit: str = HIT_POINTS
+    implied: Callable[[Ruleset, Values, Values], Values] | None = None
+
+
+class Wear(NamedTuple):
+    """How a system's armor wears out. `options` are those that hold the wear on a whole kit.
+
+    `settle` drops what is destroyed. `change` strips a settled kit to some of its pieces, and then puts on others.
+    `battle` takes hits and `repair` points, each with the name of one piece or None.
+    """
+
+    options: tuple[str, ...]
+    settle: Callable[[Kit], Kit]
+    change: Callable[[Kit, Sequence[Worn], Sequence[Worn]], Kit]
+    battle: Callable[[Kit, int, str | None], Kit]
+    repair: Callable[[Kit, int | None, str | None], Kit]
+
+
+def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
+    """Each piece's layers, from a `construction` table."""
+    return {piece: body.layers(piece, row["layers"]) for piece, row in rules.rows("construction").items()}
+
+
+def constructed_shields(rules: Ruleset) -> dict[str, int]:
+    """Each shield's size, from a `construction` table if there is one."""
+    rows = rules.rows("construction") if "construction" in rules.tables else {}
+    return {piece: row["shield_size"] for piece, row in rows.items() if row["shield_size"]}
+
+
+def costs(rules: Ruleset, wearer: Values) -> Iterable[str]:
+    """Weight and price, which add up over the pieces in any system that has them."""
+    return [name for name in ("weight", "price") if name in rules.stat_names]
+
+
+@dataclass(frozen=True)
+class System:
+    """One game's armor rules. `docs/code.md` explains each part."""
+
+    name: str
+    title: str
+    credit: str
+    idea: str
+    tables: tuple[Table, ...]
+    options: tuple[Field, ...]
+    stats: tuple[Stat, ...]
+    headline: str
+    compute: Callable[[Ruleset, Batch], Columns]
+    steps: Callable[[Kit, Values], Iterable[Step]]
+    settings: tuple[Field, ...] = ()
+    combat: Combat | None = None
+    layers: Callable[[Ruleset], dict[str, tuple[body.Layer, ...]]] = constructed
+    shields: Callable[[Ruleset], dict[str, int]] = constructed_shields
+    suit_slot: str = "suit"
+    totals: Callable[[Ruleset, Values], Iterable[str]] = costs
+    most_kits: int = 2_000_000
+    fingerprint: str = ""
+    max_magic: Callable[[Ruleset], Array] | None = None
+    wear: Wear | None = None
+    slot_setting: tuple[str, str] | None = None
+    faults: Callable[[Ruleset], Iterable[str]] | None = None
+    refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
+    summary: Callable[[Ruleset, Values], Array] | None = None
+    gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle  # pickle itself cannot store a lambda, or a function from a notebook
+
+        return _unpickled, (cloudpickle.dumps(vars(self)),)
+
+    @property
+    def wears(self) -> bool:
+        """Whether the system has rules for wear."""
+        return self.wear is not None
+
+    @property
+    def wear_options(self) -> tuple[str, ...]:
+        """The options that hold the wear on a whole kit."""
+        return self.wear.options if self.wear else ()
+
+    def stat(self, name: str) -> Stat:
+        """The stat of that name."""
+        return next(stat for stat in self.stats if stat.name == name)
+
+
+def _unpickled(parts: bytes) -> System:
+    return System(**pickle.loads(parts))
+
+
+def sum_text(values: Iterable[Any]) -> str:
+    """Numbers as a sum to read.
+
+    >>> sum_text([10, -1, 0.5])
+    '10 - 1 + 0.5'
+    """
+    return " + ".join(f"{value:g}" for value in values).replace("+ -", "- ") or "0"
+
+
+def cost_steps(kit: Kit, values: Values, names: Sequence[str]) -> Iterable[Step]:
+    """The working of plain sums over the pieces, such as weight and price."""
+    rows = [kit.rules.rows("pieces")[name] for name in names]
+    for stat in map(kit.rules.system.stat, ("weight", "price")):
+        parts = [row[stat.name] for row in rows]
+        rule = "a piece is not sold" if None in parts else sum_text(parts)
+        yield Step(stat.title, values[stat.name], rule, kit.rules.origin(pieces=names))
+
+
+def specials(kit: Kit) -> Iterable[Step]:
+    """What the `special` column says of each piece worn."""
+    for name in kit.pieces:
+        if (row := kit.rules.rows("pieces")[name])["special"]:
+            yield Step("Special", row["special"], name, row["origin"])
