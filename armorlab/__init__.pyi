@@ -24,8 +24,11 @@ from .analysis.search.best_kits import frontier as frontier
 from .analysis.search.best_kits import optimize as optimize
 from .analysis.search.best_kits import swaps as swaps
 from .analysis.search.best_kits import upgrades as upgrades
+from .core.body import locations as locations
+from .core.dice import die as die
 from .files.roster_files import read_roster as read_roster
 from .files.roster_files import roster_kits as roster_kits
 from .files.roster_files import write_roster as write_roster
 from .render.cards import cards as cards
 from .render.cards import show as show
+from .rulebooks.defined import define as define

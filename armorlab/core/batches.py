@@ -49,6 +49,21 @@ def of_choices(rules: Ruleset, choices: Array, extra: Iterable[Worn], options: M
     return Batch(len(choices), row, piece, state[0, piece], state[1, piece], columns)
 
 
+def distinct(rules: Ruleset, batch: Batch) -> tuple[list[tuple[tuple[Worn, ...], dict[str, Any]]], Array]:
+    """The different kits of a batch, as pieces and options; and for each row, which of them it is."""
+    names, worn = list(rules.positions), [list[Worn]() for _ in range(batch.size)]
+    order = np.argsort(batch.piece, kind="stable")
+    for row, piece, magic, wear in zip(
+        *(c[order].tolist() for c in (batch.row, batch.piece, batch.magic, batch.wear)), strict=True
+    ):
+        worn[row].append(Worn(names[piece], magic, wear))
+    options = [field.values(batch.options[name]) for name, field in rules.options.items()]
+    seen: dict[tuple[Any, ...], int] = {}
+    which = [seen.setdefault(kit, len(seen)) for kit in zip(map(tuple, worn), *options, strict=True)]
+    kits = [(pieces, dict(zip(rules.options, values, strict=True))) for pieces, *values in seen]
+    return kits, np.array(which, dtype=np.int64)
+
+
 def repeated(one: Batch, grid: Columns) -> Batch:
     """One kit on as many rows as the option columns in `grid` have."""
     size = max(map(len, grid.values()), default=1)

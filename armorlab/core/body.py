@@ -5,7 +5,10 @@ Sixteen locations are split into cells: limbs into left and right, the thorax an
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
+
+import pandas as pd
 
 from armorlab.core import bundled
 from armorlab.core.errors import ArmorError
@@ -46,6 +49,10 @@ def _where(**wanted: str) -> frozenset[int]:
     return frozenset(i for i, cell in enumerate(CELLS) if all(getattr(cell, k) == v for k, v in wanted.items()))
 
 
+def _singular(name: str) -> str:
+    return name.replace("feet", "foot").replace("calves", "calf").removesuffix("s")
+
+
 LOCATIONS = {cell.location: _where(location=cell.location) for cell in CELLS}
 _CODES = {cell.code: LOCATIONS[cell.location] for cell in CELLS}
 _CODES |= {"Ch": _where(side="front"), "Bk": _where(side="back")}
@@ -53,9 +60,27 @@ _CODES |= {f"{c.side[0].upper()}-{c.code}": frozenset([i]) for i, c in enumerate
 _WORDS = LOCATIONS | {cell.part: _where(part=cell.part) for cell in CELLS}
 _WORDS |= {f"{c.side} {c.location}": frozenset([i]) for i, c in enumerate(CELLS) if c.side}
 _WORDS |= {"chest": _CODES["Ch"], "back": _CODES["Bk"]}
-_PLACES = {squash(name): cells for name, cells in (_CODES | _WORDS).items()}
+_LIMBS = {f"{side} {part}": _where(part=part, side=side) for part in ("arms", "legs") for side in _SIDES["sides"]}
+_PLACES = {squash(name): cells for name, cells in (_CODES | _WORDS | _LIMBS).items()}
+_PLACES = {_singular(name): cells for name, cells in _PLACES.items()} | _PLACES
 
 
+def locations(sides: bool = False) -> pd.DataFrame:
+    """The hit locations, each with its percentage of the body (inferred) and of blows (HârnMaster 3, middle aim).
+
+    Parameters
+    ----------
+    sides
+        Split limbs into left and right, and the thorax and abdomen into front and back.
+    """
+    rows = pd.DataFrame(CELLS)
+    if sides:
+        rows["location"] = (rows["side"] + " " + rows["location"]).str.strip()
+    ways = {"part": "first", "body_share": "sum", "blow_share": "sum"}
+    return rows.groupby("location", sort=False).agg(ways)
+
+
+@lru_cache(maxsize=4096)
 def cells(coverage: str | None) -> frozenset[int]:
     """The cells that text such as `Sk Nk` or `skull, upper arms` names."""
     words = re.findall(r"[^\s,;]+", coverage or "")

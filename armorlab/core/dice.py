@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -61,15 +61,76 @@ def tidy(notation: object) -> str:
 
 
 @lru_cache(maxsize=256)
-def _die(notation: str) -> icepool.Die:
+def _die(tidied: str) -> icepool.Die:
     import icepool
 
-    dice, constant = _terms(notation)
+    dice, constant = _terms(tidied)
     return sum((count @ icepool.d(sides) for count, sides in dice), icepool.Die([constant]))
 
 
-def read(roll: Any) -> tuple[str, Array]:
-    """A label for notation or an `icepool.Die`, and the chance of 0, 1, 2 and so on. Less than 0 counts as 0."""
+def die(roll: str | int | icepool.Die) -> icepool.Die:
+    """The `icepool.Die` for notation such as `2d6+1`.
+
+    Parameters
+    ----------
+    roll
+        Notation, a plain number, or a Die, which is given back as it is.
+
+    Examples
+    --------
+    >>> float(die("2d6+1").mean())
+    8.0
+    """
+    import icepool
+
+    return roll if isinstance(roll, icepool.Die) else _die(tidy(roll))
+
+
+def notation(rolled: icepool.Die) -> str | None:
+    """How to write a die, if it is some like dice and a modifier."""
+    if rolled.is_empty() or not all(isinstance(outcome, Integral) for outcome in rolled.outcomes()):
+        return None
+    low, high = int(rolled.min_outcome()), int(rolled.max_outcome())
+    if low == high:
+        return str(low)
+    # For n dice of s sides the spread is n(s - 1) and the variance n(s^2 - 1)/12, which gives s.
+    sides = round(12 * rolled.variance() / (high - low)) - 1
+    count = (high - low) // max(sides - 1, 1)
+    if sides < 2 or not 0 < count <= MOST_DICE or max(high, count * sides) > MOST_DAMAGE:
+        return None
+    guess = tidy(f"{count}d{sides}{low - count:+}")
+    return guess if _die(guess).equals(rolled, simplify=True) else None
+
+
+def label(rolled: icepool.Die) -> str:
+    """A die in a few characters."""
+    return notation(rolled) or _range_and_mean(rolled)
+
+
+def _range_and_mean(rolled: icepool.Die) -> str:
+    return f"{rolled.min_outcome()} to {rolled.max_outcome()}, mean {float(rolled.mean()):.4g}"
+
+
+class Roll(NamedTuple):
+    """A damage roll: its label, the chance of 0, 1, 2 and so on, and the notation or Die that it was `given` as."""
+
+    label: str
+    chances: Array
+    given: Any
+
+    def die(self) -> icepool.Die:
+        """The roll as a Die of its own, with its `dice` and its `modifier` apart too, as a critical hit needs."""
+        import icepool
+
+        whole = icepool.Die(dict(die(self.given).items()))
+        written = self.given if isinstance(self.given, str) else notation(whole)
+        whole.modifier = _terms(written)[1] if written else 0
+        whole.dice = whole - whole.modifier
+        return whole
+
+
+def read(roll: Any) -> Roll:
+    """Notation or an `icepool.Die` as a damage roll. Less than 0 counts as 0."""
     import icepool
 
     if isinstance(roll, icepool.Die):
@@ -77,12 +138,12 @@ def read(roll: Any) -> tuple[str, Array]:
             raise ArmorError("A die for damage must roll whole numbers.")
         if roll.max_outcome() > MOST_DAMAGE:
             raise ArmorError(f"A die that rolls {roll.max_outcome():,} is past the limit of {MOST_DAMAGE:,}.")
-        label, die = f"{roll.min_outcome()} to {roll.max_outcome()}, mean {float(roll.mean()):.4g}", roll
+        name = _range_and_mean(roll)
     else:
-        label = tidy(roll)
-        die = _die(label)
-    total = die.denominator()
-    return label, np.bincount([max(o, 0) for o in die.outcomes()], [ways / total for ways in die.quantities()])
+        name = roll = tidy(roll)
+    rolled = die(roll)
+    shares = [ways / rolled.denominator() for ways in rolled.quantities()]
+    return Roll(name, np.bincount([max(outcome, 0) for outcome in rolled.outcomes()], shares), roll)
 
 
 def d20_at_least(needed: Array) -> Array:

@@ -104,6 +104,12 @@ class Field:
         whole = self.kind == "whole" and not self.optional
         return np.array(list(values), dtype=bool if self.kind == "flag" else np.int64 if whole else float)
 
+    def values(self, array: Array) -> list[Any]:
+        """The opposite of `array`. An optional number that is whole comes back as an int."""
+        if array.dtype.kind != "f" or not self.optional:
+            return array.tolist()
+        return [None if math.isnan(each) else int(each) if each.is_integer() else each for each in array.tolist()]
+
     def read_each(self, values: object, most: int) -> list[Any]:
         """One value or several, as a list."""
         return [self.read(value) for value in several(values, self.name, most)]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -206,6 +206,10 @@ class Kit:
         if len(named) != 1 or named[0] not in self.pieces:
             raise ArmorError(f"{quote(piece)} is not a piece of this kit, which has {kit_text.write(self._worn, {})}.")
         return named[0]
+
+
+Kits: TypeAlias = Kit | Mapping[str, Kit] | Iterable[Kit | Mapping[str, Kit]]
+"""A kit, a mapping from name to kit, or several of either."""
 
 
 def labelled(kits: object, most: int) -> tuple[list[str], list[Kit]]:

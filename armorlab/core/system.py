@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from armorlab.core import body
+from armorlab.core.dice import Roll
 from armorlab.core.fields import Array, Field
 from armorlab.core.tables import Table
 
@@ -94,30 +96,41 @@ class Guard(NamedTuple):
     miss_spends: Array
 
 
-class Blow(NamedTuple):
-    """One attack on N kits.
+class Attack(NamedTuple):
+    """One attacker, at each of several bonuses, against the N kits of a batch."""
 
-    `hit` is its chance by kit and bonus once any `guard` is used up. `harm` turns the chances of a damage roll into
-    the chances of each loss, by kit; without it a hit does its whole roll.
+    batch: Batch
+    bonus: Array
+    roll: Roll
+    situation: Values
+
+
+class Blow(NamedTuple):
+    """What one attack does to N kits.
+
+    `hit` is its chance by kit and bonus once any `guard` is used up. `harm` has the chance of each loss from a hit, by
+    kit and bonus; either axis may be 1 long if it makes no difference. Without it, a hit does its whole damage roll.
     """
 
     hit: Array
-    harm: Callable[[Array], Array] | None = None
+    harm: Array | None = None
     guard: Guard | None = None
 
 
 class Combat(NamedTuple):
     """How a system resolves attacks.
 
-    `blow` takes the computed columns, the bonuses and the situation. From the situation and a kit's options,
-    `implied` may give the `damage` to use when the caller gives none, and options to override.
+    `blow` takes the computed columns and the attack, and one call of `odds` may ask it for `most` attacks. From the
+    situation and a kit's options, `implied` may give the `damage` to use when the caller gives none, and options to
+    override.
     """
 
-    blow: Callable[[Ruleset, Columns, Array, Values], Blow]
+    blow: Callable[[Ruleset, Columns, Attack], Blow]
     situation: tuple[Field, ...]
     origin: str
     unit: str = HIT_POINTS
     implied: Callable[[Ruleset, Values, Values], Values] | None = None
+    most: float = math.inf
 
 
 class Wear(NamedTuple):
@@ -181,9 +194,9 @@ class System:
     gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle  # pickle itself cannot store a lambda, or a function from a notebook
+        from armorlab.core import pickling  # slow to load
 
-        return _unpickled, (cloudpickle.dumps(vars(self)),)
+        return _unpickled, (pickling.dumps(vars(self)),)
 
     @property
     def wears(self) -> bool:

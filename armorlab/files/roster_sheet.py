@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from armorlab.core import kit_rows, kit_text
@@ -216,11 +215,9 @@ def _cells_for(kit: Kit, option_columns: Sequence[str], old: Sequence[Any]) -> l
 
 def _as_read(roster: Roster, table: list[list[Any]], headings: list[str]) -> None:
     """Put the roster's own reading in place of each cell of ours, so that two spellings of one thing are equal."""
-    read: dict[str, Any] = {"pieces": roster.spelt} | {name: _plain(values) for name, values in roster.options.items()}
+    read: dict[str, Any] = {"pieces": roster.spelt} | {
+        name: field.values(roster.options[name]) for name, field in roster.rules.options.items()
+    }
     for column, heading in enumerate(headings):
         for row, value in zip(table, read[heading], strict=True) if heading in read else ():
             row[column] = value
-
-
-def _plain(values: np.ndarray[Any, Any]) -> list[Any]:
-    return [int(value) if isinstance(value, float) and value.is_integer() else value for value in values.tolist()]

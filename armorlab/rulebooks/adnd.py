@@ -10,7 +10,20 @@ from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Batch, Blow, Columns, Combat, Guard, Stat, Step, System, Values, cost_steps, specials
+from armorlab.core.system import (
+    Attack,
+    Batch,
+    Blow,
+    Columns,
+    Combat,
+    Guard,
+    Stat,
+    Step,
+    System,
+    Values,
+    cost_steps,
+    specials,
+)
 from armorlab.core.tables import Table, weakest
 
 BULKS = ("non", "fairly", "bulky")
@@ -109,8 +122,9 @@ def roll_needed(rules: Ruleset, level: int, armor_class: Array) -> Array:
     return np.where(plain <= 20, plain, np.maximum(plain - rules.constant("repeated_twenties"), 20))
 
 
-def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """A fighter's attack, which may meet the head, the shield or the body."""
+    bonus, situation = attack.bonus, attack.situation
     weapon = rules.rows("weapons").get(situation["weapon"]) if rules.settings["weapon_adjustments"] == "on" else None
     adjustments = np.array([weapon[f"rating_{rating}"] if weapon else 0 for rating in RATINGS])
 

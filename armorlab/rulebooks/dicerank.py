@@ -11,7 +11,7 @@ from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.core.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
 from armorlab.core.tables import Rows, Table, weakest
 
 REGIONS = ("head", "torso", "arms", "legs")
@@ -100,7 +100,7 @@ def degrees(rules: Ruleset) -> Array:
     """By rank and strength grade, the chance that a check gives degree 0, 1, 2 or 3. A roll of 0 reads as 1."""
     found = np.zeros((len(rules.rows("ranks")), len(rules.rows("strengths")), 4))
     for i, rolled in enumerate(rules.column("ranks", "dice")):
-        chances = dice.read(rolled)[1] if rolled else np.eye(len(ROLLS) + 2)[-1]
+        chances = dice.read(rolled).chances if rolled else np.eye(len(ROLLS) + 2)[-1]
         for j, grade in enumerate(rules.rows("strengths").values()):
             gives = [grade[ROLLS[max(roll, 1) - 1]] if roll <= len(ROLLS) else 0 for roll in range(len(chances))]
             found[i, j] = np.bincount(gives, chances, 4)
@@ -119,18 +119,19 @@ def _attack(rules: Ruleset, c: Columns, situation: Values) -> Array:
     return degrees(rules)[rank, list(rules.rows("strengths")).index(USUAL_GRADE)]
 
 
-def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """An attack's degree less the protection of the armor check. An aimed attack on a bare area meets no check."""
-    attack, grades = _attack(rules, c, situation), {name: i for i, name in enumerate(rules.rows("strengths"))}
+    bonus, situation = attack.bonus, attack.situation
+    thrown, grades = _attack(rules, c, situation), {name: i for i, name in enumerate(rules.rows("strengths"))}
     protection = degrees(rules)[rules.band("ranks", "dice_rank", c["dice_rank"]), [grades[g] for g in c["strength"]]]
     if situation["aim"]:
         protection = np.where(c[f"covers_{situation['aim']}"][:, None], protection, np.eye(4)[0])
-    hit, effect = attack[:, 1:].sum(axis=1), np.zeros_like(attack)
+    hit, effect = thrown[:, 1:].sum(axis=1), np.zeros_like(thrown)
     for degree in range(1, 4):
         for stopped in range(4):
-            effect[:, max(degree - stopped, 0)] += attack[:, degree] * protection[:, stopped]
+            effect[:, max(degree - stopped, 0)] += thrown[:, degree] * protection[:, stopped]
     effect /= np.where(hit > 0, hit, 1)[:, None]
-    return Blow(np.repeat(hit[:, None], len(bonus), axis=1), lambda _: effect)
+    return Blow(np.repeat(hit[:, None], len(bonus), axis=1), effect[:, None])
 
 
 def steps(kit: Kit, v: Values) -> Iterable[Step]:

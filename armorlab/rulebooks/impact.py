@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from armorlab.core import dice, tables
-from armorlab.core.fields import Array, Field
+from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
 from armorlab.core.tables import Table, weakest
 
 MODES = ("impact", "piercing", "piercing as impact")
@@ -34,16 +34,18 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     }
 
 
-def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """Piercing is hard to land and does its whole roll; impact is easy to land and loses the soak."""
+    bonus, situation = attack.bonus, attack.situation
     target = rules.constant("base_target") - bonus
     if situation["mode"] == "piercing":
         return Blow(dice.d20_at_least(target + c["piercing_armor_class"][:, None]))
     halved = situation["mode"] == "piercing as impact" and not situation["bow"]
     divisor = rules.constant("piercing_divisor") if halved else 1
+    rolled = np.bincount(np.arange(len(attack.roll.chances)) // divisor, attack.roll.chances)
     return Blow(
         dice.d20_at_least(target + rules.constant("impact_armor_class") + c["dexterity_modifier"][:, None]),
-        lambda roll: dice.reduced(np.bincount(np.arange(len(roll)) // divisor, roll), c["soak"]),
+        dice.reduced(rolled, c["soak"])[:, None],
     )
 
 

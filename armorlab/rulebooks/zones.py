@@ -10,6 +10,7 @@ from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import (
+    Attack,
     Batch,
     Blow,
     Columns,
@@ -60,8 +61,9 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     return found | {name: batch.total(rules.column("pieces", name)) for name in SUMMED}
 
 
-def blow(rules: Ruleset, c: Columns, bonus: Array, situation: Values) -> Blow:
+def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """A d20 against a zone's AC or a defense. A tie hits, a 20 always hits and a 1 never does."""
+    bonus, situation = attack.bonus, attack.situation
     defense, zone = situation["defense"], situation["zone"]
     if zone is not None and STRIKES.get(defense, zone) != zone:
         raise ArmorError(f"An attack on {defense} always strikes the {STRIKES[defense]}. Leave out zone={zone!r}.")

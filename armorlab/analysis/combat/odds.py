@@ -1,27 +1,48 @@
 """Exact combat odds, for any kits against any attackers."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from armorlab.analysis.combat import fights
-from armorlab.analysis.combat.fights import HP, Grid
+from armorlab.analysis.combat.fights import HP
+from armorlab.analysis.combat.grid import Grid
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
+from armorlab.core.kit import Kits
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.rulebooks.loading import load
 
+if TYPE_CHECKING:
+    from icepool import Die
+
+Numbers: TypeAlias = int | Iterable[int]
+Damage: TypeAlias = "str | int | Die | Iterable[str | int | Die] | None"
 _ROUNDS = Field("rounds", "whole", low=1, high=1000)
 
 
-def odds(kits: Any, bonus: Any = 0, damage: Any = None, hp: Any = HP.default, **situation: Any) -> pd.DataFrame:
+def odds(
+    kits: Kits, bonus: Numbers = 0, damage: Damage = None, hp: Numbers = HP.default, **situation: Any
+) -> pd.DataFrame:
     """A row for each kit and attacker: `hit` per attack, `mean_damage` per round, `stopped` and `mean_rounds`.
 
-    `kits` is a kit, several, or a mapping from name to kit. Every other argument takes one value or several.
-    `damage` is notation or an `icepool.Die`: the named weapon's or 1d8 unless given. Keywords are the situation,
-    such as `attacks` or `mode`, or options that override the kits' own, such as `direction`.
+    Parameters
+    ----------
+    kits
+        A kit, several, or a mapping from name to kit. Every other argument takes one value or several.
+    bonus
+        The attacker's bonus to hit.
+    damage
+        Notation such as "2d6+1", or an `icepool.Die`. Unless given, it is the named weapon's or 1d8.
+    hp
+        The wearer's hit points.
+    **situation
+        The situation, such as `attacks` or `mode`, or options that override the kits' own, such as `direction`.
 
+    Examples
+    --------
     >>> wearer = load("impact").wear("heavy segmented")
     >>> row = odds(wearer, bonus=10, damage="1d6").iloc[0]
     >>> print(row.hit, round(row.mean_damage * 6, 9))
@@ -29,51 +50,76 @@ def odds(kits: Any, bonus: Any = 0, damage: Any = None, hp: Any = HP.default, **
     """
     grid, points = Grid.read(kits, bonus, damage, situation), np.array(HP.read_each(hp, 10_000))
     top = int(points.max())
-    grid.refuse_past(len(points), top * min(top, grid.width))
+    bouts = grid.bouts(lambda width: (len(points), top * min(top, width)))
     hit, mean, bare = (np.empty((*grid.shape, 1)) for _ in range(3))
     lasts = np.empty((*grid.shape, len(points)))
-    for rules, batch, rolls, given, at, variant in grid.bouts():
-        each = fights.attack(rules, batch, grid.bonus, rolls, given)
-        naked = fights.attack(rules, fights.unarmored(rules, batch), grid.bonus, rolls, given)
-        for i, (one, other) in enumerate(zip(each, naked, strict=True)):
-            where = at, variant, slice(None), i
-            hit[*where, 0], mean[*where, 0], bare[*where, 0] = one.hits / given["attacks"], one.mean, other.mean
-            lasts[where] = one.lasts(points).reshape(len(at), -1, len(points))
+    for group, batch, found in bouts:
+        naked = fights.attack(
+            group.rules, fights.unarmored(group.rules, batch), grid.bonus, group.rolls, group.situation
+        )
+        for (armored, where), unarmored in zip(found, naked, strict=True):
+            hit[*where, 0] = armored.hits / group.situation["attacks"]
+            mean[*where, 0], bare[*where, 0] = armored.mean, unarmored.mean
+            lasts[where] = armored.lasts(points).reshape(batch.size, -1, len(points))
     stopped = fights.share_stopped(mean, bare)
     return grid.frame({"hp": points}, {"hit": hit, "mean_damage": mean, "stopped": stopped, "mean_rounds": lasts})
 
 
-def damage_odds(kits: Any, bonus: Any = 0, damage: Any = None, **situation: Any) -> pd.DataFrame:
-    """The `chance` of each amount `taken` in one round, misses included. Arguments are as for `odds`."""
+def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situation: Any) -> pd.DataFrame:
+    """The `chance` of each amount `taken` in one round, misses included.
+
+    Parameters
+    ----------
+    kits, bonus, damage, **situation
+        As for `odds`.
+    """
     grid = Grid.read(kits, bonus, damage, situation)
-    grid.refuse_past(grid.width, 0)
-    chance = np.zeros((*grid.shape, grid.width))
-    for rules, batch, rolls, given, at, variant in grid.bouts():
-        for i, one in enumerate(fights.attack(rules, batch, grid.bonus, rolls, given)):
-            chance[at, variant, :, i, : one.width] = one.damage(one.width).reshape(len(at), -1, one.width)
-    frame = grid.frame({"taken": np.arange(grid.width)}, {"chance": chance})
+    found = [pair for bout in grid.bouts(lambda width: (width, 0)) for pair in bout.rounds]
+    taken = np.arange(max(each.width for each, _ in found))
+    chance = np.zeros((*grid.shape, len(taken)))
+    for each, where in found:
+        chance[*where, : each.width] = each.damage(each.width).reshape(-1, len(grid.bonus), each.width)
+    frame = grid.frame({"taken": taken}, {"chance": chance})
     return frame[frame["chance"] > 0].reset_index(drop=True)
 
 
 def survival(
-    kits: Any, bonus: Any = 0, damage: Any = None, hp: Any = HP.default, rounds: int = 20, **situation: Any
+    kits: Kits, bonus: Numbers = 0, damage: Damage = None, hp: Numbers = HP.default, rounds: int = 20, **situation: Any
 ) -> pd.DataFrame:
-    """The chance of still `standing` after each `round` from 0 to `rounds`. Other arguments are as for `odds`."""
+    """The chance of still `standing` after each `round`.
+
+    Parameters
+    ----------
+    kits, bonus, damage, hp, **situation
+        As for `odds`.
+    rounds
+        The last round; the first is 0.
+    """
     grid, points = Grid.read(kits, bonus, damage, situation), np.array(HP.read_each(hp, 10_000))
     last, top = _ROUNDS.read(rounds), int(points.max())
-    grid.refuse_past(len(points) * (last + 1), 3 * last * top * min(top, grid.width))
+    bouts = grid.bouts(lambda width: (len(points) * (last + 1), 3 * last * top * min(top, width)))
     standing = np.empty((*grid.shape, len(points), last + 1))
-    for rules, batch, rolls, given, at, variant in grid.bouts():
-        for i, one in enumerate(fights.attack(rules, batch, grid.bonus, rolls, given)):
-            standing[at, variant, :, i] = one.standing(points, last).reshape(len(at), -1, len(points), last + 1)
+    for bout in bouts:
+        for each, where in bout.rounds:
+            standing[where] = each.standing(points, last).reshape(bout.batch.size, -1, len(points), last + 1)
     return grid.frame({"hp": points, "round": np.arange(last + 1)}, {"standing": standing})
 
 
-def break_even(bonus: Any = 0, damage: Any = None, most_soak: int = 10, rules: Ruleset | None = None) -> pd.DataFrame:
+def break_even(
+    bonus: Numbers = 0, damage: Damage = None, most_soak: int = 10, rules: Ruleset | None = None
+) -> pd.DataFrame:
     """For each `soak`, the points of `armor_class` that stop the same share of an attacker's damage.
 
-    The impact rules, the book's unless given, measure both against the same armor. Between whole points of AC the
-    share is a straight line.
+    Between whole points of AC the share is a straight line.
+
+    Parameters
+    ----------
+    bonus, damage
+        As for `odds`.
+    most_soak
+        The most soak to ask about.
+    rules
+        The impact rules, which measure both against the same armor. Unless given, they are the book's.
     """
     rules = load("impact") if rules is None else as_rules(rules)
     if "natural_armor" not in rules.options:

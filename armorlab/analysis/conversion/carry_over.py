@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from armorlab.analysis.conversion.nearest import on_sale, shield_size
+from armorlab.analysis.conversion.nearest import on_sale
 from armorlab.core import body
 from armorlab.core.fields import show
 from armorlab.core.kit import Kit
@@ -28,12 +28,12 @@ class Loss(NamedTuple):
 
 def shields(kit: Kit) -> list[Worn]:
     """The kit's shields."""
-    return [each for each in kit.intact if shield_size(kit.rules, each.piece)]
+    return [each for each in kit.intact if kit.rules.shields.get(each.piece)]
 
 
 def armor(kit: Kit) -> list[Worn]:
     """The kit's other pieces."""
-    return [each for each in kit.intact if not shield_size(kit.rules, each.piece)]
+    return [each for each in kit.intact if not kit.rules.shields.get(each.piece)]
 
 
 def pluses(rules: Ruleset, worn: Iterable[Worn]) -> float:
@@ -51,9 +51,9 @@ def enchanted(rules: Ruleset, pieces: Sequence[str], plus: float) -> list[Worn]:
 
 def shield_for(kit: Kit, to: Ruleset) -> list[Worn]:
     """The target's shield that is nearest in size to the kit's, if both have one."""
-    sizes = {piece: size for piece in to.positions if (size := shield_size(to, piece)) and on_sale(to, piece)}
+    sizes = {piece: size for piece in to.positions if (size := to.shields.get(piece)) and on_sale(to, piece)}
     for held in shields(kit) if sizes else ():
-        size = shield_size(kit.rules, held.piece) or 0
+        size = kit.rules.shields.get(held.piece) or 0
         return enchanted(to, [min(sizes, key=lambda piece: abs(sizes[piece] - size))], pluses(kit.rules, [held]))
     return []
 
@@ -84,7 +84,7 @@ def left_behind(kit: Kit, result: Kit) -> Iterator[Loss]:
         now = shields(result)[i : i + 1]
         if not now:
             yield Loss("shield", NO_COUNTERPART, held.piece, "")
-        elif shield_size(kit.rules, held.piece) != shield_size(result.rules, now[0].piece):
+        elif kit.rules.shields.get(held.piece) != result.rules.shields.get(now[0].piece):
             yield Loss("shield", "changed size", held.piece, now[0].piece)
         yield from _magic("shield's magic", kit, [held], result, now)
     yield from _magic("magic", kit, armor(kit), result, armor(result))

@@ -104,7 +104,7 @@ def _attacker(source: Ruleset, to: Ruleset, by: str, given: Mapping[str, Any]) -
         return None
     if rules := next((rules for rules in (source, to) if rules.system.combat is None), None):
         raise ArmorError(
-            f"Cannot convert by protection to or from {rules.name}: its page has no attack tables, so the share of "
+            f"Cannot convert by protection to or from {rules.label}: it has no attack tables, so the share of "
             "damage that it stops is unknown. Use by='construction'."
         )
     return protection.Attacker(given, source, to)
@@ -113,25 +113,38 @@ def _attacker(source: Ruleset, to: Ruleset, by: str, given: Mapping[str, Any]) -
 def convert(kit: Kit, to: Ruleset, by: str = "construction", **attacker: Any) -> Conversion:
     """The kit in another system, with `.kit`, `.fidelity` and `.losses`.
 
-    `by="construction"` gives the legal kit that is physically nearest. `by="protection"` gives the one that stops the
-    nearest share of an attacker's damage: `bonus=2, damage="1d8+1"` unless stated, with any situation from `odds`.
+    Parameters
+    ----------
+    kit
+        The kit to convert.
+    to
+        The rules of the other system.
+    by
+        "construction" gives the legal kit that is physically nearest. "protection" gives the one that stops the nearest
+        share of an attacker's damage.
+    **attacker
+        For protection: `bonus=2, damage="1d8+1"` unless stated, with any situation from `odds`.
 
+    Examples
+    --------
     >>> import armorlab as al
     >>> convert(al.load("adnd").wear("chain mail", "large shield"), to=al.load("zones")).kit
     <zones kit: chainmail; heavy shield>
     """
     kit, to, by = as_kit(kit), as_rules(to, "to"), BY.read(by)
     foe = _attacker(kit.rules, to, by, attacker)
-    if kit.rules == to:
+    if kit.rules == to and kit.rules.label == to.label:
         return Conversion(kit, kit, by)
-    if kit.rules.name == to.name and not foe:
+    if kit.rules == to or (kit.rules.name == to.name and not foe):
         with suppress(ArmorError):
             return Conversion(kit, to.wear(str(kit)), by)
-    described = kit.rules.rows("construction" if "construction" in kit.rules.tables else "pieces")
-    if piece := next((piece for piece in kit.pieces if piece not in described), None):
+    undescribed = [piece for piece in kit.pieces if piece in kit.rules.undescribed]
+    if len(to.undescribed) + len(to.shields) == len(to.positions):
+        undescribed += to.undescribed
+    if undescribed and not foe:
         raise ArmorError(
-            f"Nothing says what {piece!r} is made of, so it cannot be converted. Give it a material and coverage, "
-            "or a row in the construction table."
+            f"Nothing says what {undescribed[0]!r} is made of, so it cannot be converted by construction. Give it a "
+            "material and coverage, and say what a new material is like in the materials or construction table."
         )
     wanted, shield, carried = (
         likeness.build(kit.layers),

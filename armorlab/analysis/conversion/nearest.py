@@ -18,12 +18,6 @@ FAR = 100
 TINY = 1e-9
 
 
-def shield_size(rules: Ruleset, piece: str) -> int | None:
-    """How much of the body a shield hides, in percent; None for any other piece."""
-    row = rules.rows("construction").get(piece) if "construction" in rules.tables else None
-    return row["shield_size"] if row else None
-
-
 def on_sale(rules: Ruleset, piece: str) -> bool:
     """Whether a piece can be had at all."""
     return rules.rows("pieces")[piece].get("price", 0) is not None
@@ -36,12 +30,14 @@ class Wardrobe:
     """
 
     def __init__(self, rules: Ruleset, bared: frozenset[int], suits: bool) -> None:
+        undescribed = set(rules.undescribed)  # never nearest in build, but they may be nearest in protection
+
         def usable(piece: str) -> bool:
             shows = 2 * body.share(rules.covers[piece] - bared) > body.share(rules.covers[piece])
             return (
-                shows
+                (shows or piece in undescribed)
                 and on_sale(rules, piece)
-                and not shield_size(rules, piece)
+                and piece not in rules.shields
                 and (suits or piece not in rules.suits)
             )
 

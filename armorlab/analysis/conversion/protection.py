@@ -33,7 +33,7 @@ class Attacker:
         """The share of damage stopped by each kit in the batch that `batch` makes for these options."""
         situation = fights.read_situation(rules, self.given)
         options = fights.facing(rules, situation, options)
-        rolls, kits = [dice.read(self.given.get("damage", USUAL["damage"]))[1]], batch(options)
+        rolls, kits = [dice.read(self.given.get("damage", USUAL["damage"]))], batch(options)
         taken, bare = (
             fights.attack(rules, b, self.bonus, rolls, situation)[0].mean for b in (kits, fights.unarmored(rules, kits))
         )

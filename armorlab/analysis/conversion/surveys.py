@@ -1,15 +1,16 @@
 """Converting many kits: tables, round trips, and where two systems disagree."""
 
+from collections.abc import Iterable
 from itertools import permutations
 from typing import Any
 
 import pandas as pd
 
 from armorlab.analysis.conversion.convert import Conversion, convert
-from armorlab.core import kit_rows, progress
+from armorlab.core import kit_rows, progress, ruleset
 from armorlab.core.fields import several
 from armorlab.core.headings import Columns, is_own
-from armorlab.core.kit import Kit, labelled
+from armorlab.core.kit import Kit, Kits, labelled
 from armorlab.core.names import Names
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.sheets import Source
@@ -17,31 +18,47 @@ from armorlab.files import rosters
 from armorlab.files.roster_files import open_roster
 
 MOST_KITS = 100_000
+Targets = Ruleset | Iterable[Ruleset]
 
 
 def _level(kit: Kit) -> Any:
     return kit.values[kit.rules.system.headline]
 
 
-def _each(kits: Any, to: Any, by: str, attacker: dict[str, Any]) -> list[tuple[str, Conversion]]:
+def _each(kits: Kits, to: Targets, by: str, attacker: dict[str, Any]) -> list[tuple[str, Conversion]]:
+    """Each kit converted to each target, with the kit's label. Equal kits are converted once."""
     labels, found = labelled(kits, MOST_KITS)
     targets, done, rows = [as_rules(rules, "to") for rules in several(to, "to", 100)], dict[Any, Conversion](), []
     with progress.bar("Converting", len(found)) as bar:
         for label, kit in zip(labels, found, strict=True):
             progress.check()
-            for rules in targets:
-                if (kit, rules) not in done:
-                    done[kit, rules] = convert(kit, rules, by, **attacker)
-                    done[kit, rules].summary  # noqa: B018 (worked out here, under the progress bar)
-                rows.append((label, done[kit, rules]))
+            for i, rules in enumerate(targets):
+                key = kit, kit.rules.label, i
+                if key not in done:
+                    done[key] = convert(kit, rules, by, **attacker)
+                    done[key].summary  # noqa: B018 (worked out here, under the progress bar)
+                rows.append((label, done[key]))
             bar.update()
     return rows
 
 
-def conversion_table(kits: Any, to: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:
+def _systems(conversions: list[tuple[str, Conversion]]) -> list[tuple[str, str]]:
+    """The labels of each conversion's source and target rules."""
+    names = ruleset.labels(kit.rules for _, done in conversions for kit in (done.source, done.kit))
+    return list(zip(names[::2], names[1::2], strict=True))
+
+
+def conversion_table(kits: Kits, to: Targets, by: str = "construction", **attacker: Any) -> pd.DataFrame:
     """A row for each kit and target ruleset: the `pieces`, the target's headline `stat` and `value`, and the losses.
 
-    `kits` is a kit, several, or a mapping from name to kit. `al.write_table` saves the result as CSV or XLSX.
+    Parameters
+    ----------
+    kits
+        A kit, several, or a mapping from name to kit.
+    to
+        One ruleset or several.
+    by, **attacker
+        As for `convert`.
     """
     return as_table(_each(kits, to, by, attacker))
 
@@ -51,8 +68,8 @@ def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
     rows = [
         {
             "kit": label,
-            "system": done.source.rules.name,
-            "to": done.kit.rules.name,
+            "system": source,
+            "to": target,
             "pieces": str(done.kit),
             "stat": done.kit.rules.system.headline,
             "value": _level(done.kit),
@@ -60,7 +77,7 @@ def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
             "losses": "; ".join(map(str, done.summary)),
             "origin": "inferred",
         }
-        for label, done in conversions
+        for (label, done), (source, target) in zip(conversions, _systems(conversions), strict=True)
     ]
     return pd.DataFrame(rows)
 
@@ -75,7 +92,15 @@ def convert_roster(
     sheet: str | None = None,
     **attacker: Any,
 ) -> pd.DataFrame:
-    """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added."""
+    """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added.
+
+    Parameters
+    ----------
+    roster, rules, columns, encoding, sheet
+        As for `read_roster`.
+    to, by, **attacker
+        As for `convert`.
+    """
     read = open_roster(roster, rules, columns, encoding, sheet)
     done = [each for _, each in _each(read.kits(), as_rules(to, "to"), by, attacker)]
     own, heads = read.frame().drop(columns=read.option_columns), rosters.header(to)
@@ -93,12 +118,20 @@ def convert_roster(
     )
 
 
-def round_trips(kits: Any, via: Any, by: str = "construction", **attacker: Any) -> pd.DataFrame:
-    """Each kit sent to each ruleset in `via` and back: what returns, and the `drift` in its own headline stat."""
-    rows = []
-    for label, out in _each(kits, via, by, attacker):
+def round_trips(kits: Kits, via: Targets, by: str = "construction", **attacker: Any) -> pd.DataFrame:
+    """Each kit sent to another system and back: what returns, and the `drift` in its own headline stat.
+
+    Parameters
+    ----------
+    kits, by, **attacker
+        As for `conversion_table`.
+    via
+        One ruleset or several.
+    """
+    rows, outward = [], _each(kits, via, by, attacker)
+    for (label, out), (source, target) in zip(outward, _systems(outward), strict=True):
         back = convert(out.kit, out.source.rules, by, **attacker).kit
-        trip = {"kit": label, "system": back.rules.name, "via": out.kit.rules.name, "pieces": str(back)}
+        trip = {"kit": label, "system": source, "via": target, "pieces": str(back)}
         levels = {"before": _level(out.source), "after": _level(back), "drift": _level(back) - _level(out.source)}
         rows.append(trip | levels | {"fidelity": Conversion(out.source, back, by).fidelity})
     return pd.DataFrame(rows)
@@ -110,7 +143,15 @@ def ranked_kits(rules: Ruleset) -> dict[str, Kit]:
 
 
 def disagreements(rules: Ruleset, other: Ruleset) -> pd.DataFrame:
-    """Pairs of suits, or else named kits, that `rules` ranks one way and `other` ranks the opposite way."""
+    """Pairs of suits, or else named kits, that `rules` ranks one way and `other` ranks the opposite way.
+
+    Parameters
+    ----------
+    rules
+        The system whose armor is compared.
+    other
+        The system that it is converted to.
+    """
     kits = ranked_kits(rules)
     there = {name: convert(kit, other).kit for name, kit in kits.items()}
 
