@@ -50,7 +50,7 @@ def arguments(folder: Path, flags: list[str]) -> list[str]:
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in given
     return [
         *(f"{name}={value}" for name, value in ours.items() if name not in given),
-        *["--allow-root"] * as_root,
+        *(["--allow-root"] if as_root else []),
         *flags,
     ]
 

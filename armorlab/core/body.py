@@ -83,14 +83,15 @@ def locations(sides: bool = False) -> pd.DataFrame:
 @lru_cache(maxsize=4096)
 def cells(coverage: str | None) -> frozenset[int]:
     """The cells that text such as `Sk Nk` or `skull, upper arms` names."""
-    words = re.findall(r"[^\s,;]+", coverage or "")
     found: set[int] = set()
-    while words:
-        length = next((n for n in range(1, 4) if squash("".join(words[:n])) in _PLACES), 0)
-        if not length:
-            raise ArmorError(f"No location {quote(words[0])} on the body. {Names(_WORDS).hint(words[0])}")
-        found |= _PLACES[squash("".join(words[:length]))]
-        del words[:length]
+    for words in (phrase.split() for phrase in re.split("[,;]", coverage or "")):
+        while words:
+            # The longest name wins: `back thorax` is one place, and not the back and then the thorax.
+            length = next((n for n in (3, 2, 1) if squash("".join(words[:n])) in _PLACES), 0)
+            if not length:
+                raise ArmorError(f"No location {quote(words[0])} on the body. {Names(_WORDS).hint(words[0])}")
+            found |= _PLACES[squash("".join(words[:length]))]
+            del words[:length]
     return frozenset(found)
 
 

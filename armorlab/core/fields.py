@@ -120,7 +120,8 @@ def several(values: Any, name: str, most: int, least: int = 1) -> list[Any]:
     one = isinstance(values, str | bytes) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
     found = [values] if one else list(islice(values, most + 1))
     if not least <= len(found) <= most:
-        raise ArmorError(f"Give {name} {'at least one value and ' * least}at most {most:,}.")
+        span = f"at least one value and at most {most:,}" if least else f"at most {most:,} values"
+        raise ArmorError(f"Give {name} {span}.")
     return found
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from armorlab.core.ruleset import Ruleset
 
 MOST_SWEEP = 1_000_000
+Pieces: TypeAlias = str | Worn | Iterable[str | Worn]
 
 
 class Kit:
@@ -72,7 +74,7 @@ class Kit:
         return kit_text.write(self._worn, self._given)
 
     def __repr__(self) -> str:
-        return f"<{self._rules.name} kit: {self}>"
+        return f"<{self._rules.label} kit: {self}>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Kit) and (self._rules, str(self)) == (other._rules, str(other))
@@ -93,14 +95,14 @@ class Kit:
     @cached_property
     def values(self) -> Mapping[str, Any]:
         """Stats, options and the figures between them, as plain values: what `stats` and `explain` read."""
+        # `kept` alone has a value for each piece, and not one for the kit.
         per_kit = {name: column for name, column in self._columns.items() if name != "kept"}
         return MappingProxyType({name: column.tolist()[0] for name, column in per_kit.items()})
 
     @cached_property
     def intact(self) -> tuple[Worn, ...]:
         """The pieces that wear has not destroyed."""
-        kept = self._columns["kept"] if self._rules.system.wears else [True] * len(self._worn)
-        return tuple(each for each, keep in zip(self._worn, kept, strict=True) if keep)
+        return tuple(compress(self._worn, self._columns["kept"])) if self._rules.system.wears else self._worn
 
     @property
     def layers(self) -> list[body.Layer]:
@@ -111,7 +113,13 @@ class Kit:
         return [layer._replace(cells=layer.cells - bared) for layer in layers]
 
     def stats(self, **options: Any) -> pd.Series[Any]:
-        """Every result, as a Series. Keywords override the kit's options."""
+        """Every result, as a Series.
+
+        Parameters
+        ----------
+        **options
+            Options that override the kit's own.
+        """
         values, index = self.using(**options).values, self._rules.stat_names
         return pd.Series(np.array([values[stat.name] for stat in self._rules.system.stats], dtype=object), index)
 
@@ -120,11 +128,23 @@ class Kit:
         return list(self._rules.system.steps(self, self.values))
 
     def explain(self, **options: Any) -> pd.DataFrame:
-        """Each step of the working: its value, the rule and where the rule comes from."""
+        """Each step of the working: its value, the rule and where the rule comes from.
+
+        Parameters
+        ----------
+        **options
+            Options that override the kit's own.
+        """
         return pd.DataFrame(self.using(**options).steps(), dtype=object)
 
     def sweep(self, **options: Any) -> pd.DataFrame:
-        """The stats for every combination of the options, each given as one value or several."""
+        """The stats for every combination of some options.
+
+        Parameters
+        ----------
+        **options
+            For each option, one value or several.
+        """
         fields = [self._rules.options[Names(self._rules.options).find(n, "option", self._rules.name)] for n in options]
         axes = {f.name: f.array(f.read_each(v, MOST_SWEEP)) for f, v in zip(fields, options.values(), strict=True)}
         if (size := math.prod(map(len, axes.values()))) > MOST_SWEEP:
@@ -134,7 +154,13 @@ class Kit:
         return pd.DataFrame(grid | {name: columns[name] for name in self._rules.stat_names})
 
     def using(self, **options: Any) -> Kit:
-        """The same pieces with other options."""
+        """The same pieces with other options.
+
+        Parameters
+        ----------
+        **options
+            Options that override the kit's own.
+        """
         changed = read_keywords(self._rules.options, options, "option", self._rules.name)
         return Kit(self._rules, self._worn, self._given | changed) if changed else self
 
@@ -143,10 +169,15 @@ class Kit:
         wear = self._rules.system.wear
         return wear.settle(self) if wear else self
 
-    def changed(self, off: Any = (), on: Any = ()) -> Kit:
-        """The kit after taking some pieces `off` and putting others `on`, each as kit text or a list of it.
+    def changed(self, off: Pieces = (), on: Pieces = ()) -> Kit:
+        """The kit after taking some pieces off and putting others on.
 
         Every change of armor comes here. What wear has destroyed is left behind, and the change destroys nothing more.
+
+        Parameters
+        ----------
+        off, on
+            Kit text, or a list of it.
         """
         rules, wear = self._rules, self._rules.system.wear
         gone = [self._find(each.piece) for each in kit_text.read_all(rules, [off]).worn]
@@ -157,11 +188,23 @@ class Kit:
         return wear.change(now, left, more.worn).using(**options)
 
     def add(self, *pieces: str) -> Kit:
-        """The kit with more pieces."""
+        """The kit with more pieces.
+
+        Parameters
+        ----------
+        *pieces
+            Pieces or kit text.
+        """
         return self.changed(on=kit_text.lines(pieces))
 
     def remove(self, *pieces: str) -> Kit:
-        """The kit without these pieces, which take their share of any wear on the whole kit."""
+        """The kit without these pieces, which take their share of any wear on the whole kit.
+
+        Parameters
+        ----------
+        *pieces
+            Pieces or kit text.
+        """
         return self.changed(off=kit_text.lines(pieces))
 
     def edited(self, text: str) -> Kit:
@@ -169,6 +212,11 @@ class Kit:
 
         That is the kit of the text, unless the text is this kit's with some pieces deleted, added or swapped and the
         wear on the whole kit left as it was. Then those pieces are taken off and put on, as by `changed`.
+
+        Parameters
+        ----------
+        text
+            The kit's new text.
         """
         typed = self._rules.wear(text)
         off = [each for each in self._worn if each.piece not in typed.pieces]
@@ -182,14 +230,28 @@ class Kit:
         return Kit(self._rules, off + stay, typed._given).changed(off, on)
 
     def after_battle(self, hits: int, piece: str | None = None) -> Kit:
-        """The kit after a battle's hits, which wear the whole kit or one `piece`. What they destroy is gone."""
+        """The kit after a battle's hits. What they destroy is gone.
+
+        Parameters
+        ----------
+        hits
+            All the hits taken in one battle.
+        piece
+            The piece that took them. Unless given, they wear the whole kit.
+        """
         wear, now = self._wear_rules(), self.settled()
         return wear.battle(now, Field("hits", "whole").read(hits), None if piece is None else now._find(piece))
 
     def repaired(self, points: int | None = None, piece: str | None = None) -> Kit:
-        """The kit, or one `piece`, after repair: of all its wear, or of only `points` with the rest lost for good.
+        """The kit after repair.
 
-        Points go first to wear on the whole kit, then to the pieces in order.
+        Parameters
+        ----------
+        points
+            How much is restored, with the rest of the wear lost for good. Unless given, all is. Points go first to wear
+            on the whole kit, then to the pieces in order.
+        piece
+            The one piece to repair. Unless given, the whole kit is.
         """
         wear, now = self._wear_rules(), self.settled()
         budget = None if points is None else Field("points", "whole").read(points)
@@ -197,7 +259,7 @@ class Kit:
 
     def _wear_rules(self) -> Wear:
         if self._rules.system.wear is None:
-            raise ArmorError(f"{self._rules.name} has no rules for wear or repair; piecemeal has.")
+            raise ArmorError(f"{self._rules.label} has no rules for wear or repair.")
         return self._rules.system.wear
 
     def _find(self, piece: str) -> str:

@@ -36,7 +36,7 @@ class Worn(NamedTuple):
     lost: int = 0
 
     def __str__(self) -> str:
-        state = [f"+{self.magic}"] * bool(self.magic)
+        state = [f"+{self.magic}"] if self.magic else []
         state += [f"({name} {value})" for name, value in (("wear", self.wear), ("lost", self.lost)) if value]
         return " ".join([self.piece, *state])
 
@@ -73,7 +73,7 @@ def read(rules: Ruleset, text: object, named: bool = True) -> Item:
     return _joined(items)
 
 
-def lines(texts: Iterable[object]) -> list[object]:
+def lines(texts: Iterable[object]) -> list[Any]:
     """Lines of kit text, from any mix of single lines and lists, sets or Series of them."""
     found: list[object] = []
     for text in texts:

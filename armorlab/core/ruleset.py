@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial, wraps
 from pathlib import Path
 from types import MappingProxyType
@@ -45,6 +45,14 @@ def _frozen(array: Array) -> Array:
     return array
 
 
+@dataclass
+class Loaded:
+    """The workbook that some rules came from, and the digest of what it held then, or after their last save."""
+
+    path: Path
+    digest: str
+
+
 class Ruleset:
     """One system's tables and settings. Get one from `al.load`; `amend` gives a changed copy."""
 
@@ -55,9 +63,9 @@ class Ruleset:
         settings: Mapping[str, Any],
         book: Mapping[str, Rows],
         label: str | None = None,
-        source: Path | None = None,
+        loaded: Loaded | None = None,
     ) -> None:
-        self._system, self._rows, self._book, self._label, self._source = system, dict(rows), book, label, source
+        self._system, self._rows, self._book, self._label, self._loaded = system, dict(rows), book, label, loaded
         self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
         self._specs = {table.name: table for table in system.tables}
         self._memo: dict[Any, Any] = {}
@@ -69,16 +77,22 @@ class Ruleset:
 
     def labelled(self, label: str | None) -> Ruleset:
         """The same rules under another label, or under none."""
-        return Ruleset(self._system, self._rows, self._settings, self._book, LABEL.read(label))
+        return Ruleset(self._system, self._rows, self._settings, self._book, LABEL.read(label), self._loaded)
+
+    @property
+    def loaded(self) -> Loaded | None:
+        """The workbook that `al.load` read these rules from, or those that they amend."""
+        return self._loaded
 
     @property
     def source(self) -> Path | None:
-        """The workbook that `al.load` read these rules from, if it did."""
-        return self._source
+        """The workbook that holds these very rules, if they were loaded from one."""
+        return self._loaded.path if self._loaded and self._loaded.digest == self.digest else None
 
     def loaded_from(self, path: Path) -> Ruleset:
         """The same rules, knowing their workbook."""
-        return Ruleset(self._system, self._rows, self._settings, self._book, self._label, path.absolute())
+        loaded = Loaded(path.resolve(), self.digest)
+        return Ruleset(self._system, self._rows, self._settings, self._book, self._label, loaded)
 
     @property
     def system(self) -> System:
@@ -143,7 +157,15 @@ class Ruleset:
         return hooks.call("html", self)
 
     def wear(self, *pieces: str, **options: Any) -> Kit:
-        """A kit of these pieces, named kits or kit text. Keywords give the wearer's details."""
+        """A kit.
+
+        Parameters
+        ----------
+        *pieces
+            Pieces, named kits or kit text, such as "mail hauberk +10; leather cap".
+        **options
+            The wearer's details; `rules.options` lists them.
+        """
         worn, written = kit_text.read_all(self, pieces)
         return Kit(self, worn, kit_text.options_of(written) | read_keywords(self.options, options, "option", self.name))
 
@@ -214,12 +236,17 @@ class Ruleset:
         """Write every table and setting to one .xlsx workbook, which `al.load` reads back.
 
         In a workbook that is already there, only the cells that differ change.
+
+        Parameters
+        ----------
+        path
+            The workbook. If these rules were loaded from it and it has been edited since, the save is refused.
         """
         hooks.call("save", self, path)
 
     def rebuilt(self, rows: Mapping[str, Rows], settings: Mapping[str, Any]) -> Ruleset:
         """The same system with other rows and settings, unchecked: `amend` is the checked way."""
-        return Ruleset(self._system, rows, settings, self._book, self._label)
+        return Ruleset(self._system, rows, settings, self._book, self._label, self._loaded)
 
     def rows(self, table: str) -> Mapping[Any, Mapping[str, Any]]:
         """A table as a read-only mapping from key to row."""

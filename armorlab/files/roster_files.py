@@ -162,9 +162,8 @@ def _rules_for(
             refusals[rules] = error
     for rules, refusal in refusals.items():
         if RosterSheet(document, title, rules, columns).readable:
-            raise ArmorError(
-                f"{document.name} was not saved, since it would not read back. {refusal} For house rules, pass rules=."
-            )
+            hint = " For house rules, pass rules=." if "No piece" in str(refusal) else ""
+            raise ArmorError(f"{document.name} was not saved, since it would not read back. {refusal}{hint}")
     return None
 
 
@@ -195,7 +194,7 @@ def _place(
         if document.grids.get(title) and encoding is None and reading.fingerprint != _fingerprint(document, title):
             raise ArmorError(
                 f"{document.place(title)} has changed since it was read, so it was not overwritten. "
-                "Read it again, or save under another name."
+                "Read it again and make your changes to that roster, or save under another name."
             )
         columns = columns or reading.columns
         known = [reading.rules, *known] if reading.rules else known

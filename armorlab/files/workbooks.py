@@ -178,10 +178,24 @@ def written(rules: Ruleset, name: str, data: bytes | None) -> Document:
     return after
 
 
+def _digest(workbook: Document, like: Ruleset) -> str | None:
+    with suppress(ArmorError):
+        return read(workbook, lambda _: like.book).digest
+    return None
+
+
 def save(rules: Ruleset, path: object) -> None:
     """Write a ruleset; see `Ruleset.save`."""
     file = disk.as_path(path)
     if file.suffix.lower() != ".xlsx":
         raise ArmorError(f"Rules are saved as a workbook. End the name with .xlsx, not {quote(file.name)}.")
     was = disk.read_if_there(file)
+    loaded = rules.loaded if was and rules.loaded and rules.loaded.path == file.resolve() else None
+    if was and loaded and _digest(documents.workbook(file.name, was), rules) not in (loaded.digest, rules.digest):
+        raise ArmorError(
+            f"The rules in {file.name} have been edited since they were loaded, so it was not overwritten. "
+            "Load it again and amend those rules, or save under another name."
+        )
     saving.store(file, was, written(rules, file.name, was))
+    if loaded:
+        loaded.digest = rules.digest

@@ -8,6 +8,7 @@ import numpy as np
 from armorlab.core import dice, tables
 from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
+from armorlab.core.kit_text import Worn
 from armorlab.core.names import listed, quote
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import (
@@ -159,52 +160,82 @@ def implied(rules: Ruleset, situation: Values, options: Values) -> Values:
     return {"damage": damage, "missile": weapon["missile"] or options["missile"]}
 
 
+def _class_rule(kit: Kit, v: Values, suit: Worn | None, shield: Worn | None) -> str:
+    """What adds up to the armor class, in words."""
+    if suit:
+        parts = [f"{suit.piece} {kit.rules.rows('pieces')[suit.piece]['armor_class']}"]
+    else:
+        parts = [f"no armor {kit.rules.constant('unarmored_class')}"]
+    if suit and suit.magic:
+        parts.append(f"magic {-suit.magic}")
+    if shield:
+        parts.append(f"shield {-v['shield_value']} from the {v['direction']}")
+    if v["direction"] == "rear":
+        parts.append("no Dexterity from the rear")
+    else:
+        parts.append(f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}")
+    if kit.options["monster_ac"] is None:
+        return ", ".join(parts)
+    own = f"the monster's own AC {v['monster_ac']:g}"
+    return ", ".join([own, "or if better", *parts]) if kit.pieces else own
+
+
+def _head_rule(v: Values, suit: Worn | None, helm: Worn | None) -> str:
+    if helm:
+        cover = "the great helm"
+    elif suit and not v["bareheaded"]:
+        cover = "the suit's own helmet"
+    else:
+        cover = "a bare head"
+    dexterity = "no Dexterity" if v["direction"] == "rear" else "Dexterity"
+    return f"{cover}, with {dexterity} and no shield"
+
+
+def _shield_rule(rules: Ruleset, v: Values) -> str:
+    if not v["attacks_blocked"]:
+        return f"no shield from the {v['direction']}"
+    if rules.settings["shield_use"] != "book":
+        return "a round, used up by a hit or a miss by the shield's value"
+    return "opponent a round, however many attacks it makes" if v["buckler"] else "a round, used up by each attack"
+
+
+def _burden_steps(kit: Kit, v: Values, suit: Worn | None) -> Iterable[Step]:
+    rules, note, origin = kit.rules, "", kit.rules.origin(pieces=kit.pieces)
+    if suit and suit.magic:
+        note = f"; magic armor by the {rules.settings['magic_armor']} rule"
+        origin = weakest([origin, rules.origin(magic_rules=[rules.settings["magic_armor"]])])
+    yield Step("Bulk", v["bulk"], f"the bulkiest piece{note}", origin)
+    yield Step("Move (inches)", v["move"], f"set by the suit{note}", origin)
+    weight, price = cost_steps(kit, v, kit.pieces)
+    yield weight._replace(rule=weight.rule + note, origin=origin)
+    yield Step("Encumbrance (lb)", v["encumbrance"], f"the weight that counts against movement{note}", origin)
+    magical = any(each.magic for each in kit.worn)
+    yield price._replace(rule=f"{price.rule}, without the magic") if magical else price
+
+
+def _removal_step(rules: Ruleset, v: Values, suit: Worn) -> Step:
+    like, least, most = rules.rows("pieces")[suit.piece]["removal"], v["least_rounds"], v["remove_rounds"]
+    span = most if least == most else f"{least} to {most}"
+    origin = weakest([rules.origin(removal=[like]), "source" if like == suit.piece else "inferred"])
+    return Step("Rounds to remove", most, f"{span} for {like}; {v['shed_rounds']:g} in an emergency", origin)
+
+
 def steps(kit: Kit, v: Values) -> Iterable[Step]:
     """The working of one kit."""
-    rules, pieces = kit.rules, kit.rules.rows("pieces")
-    suit, shield, helm = (next((w for w in kit.worn if pieces[w.piece]["slot"] == s), None) for s in NEEDS)
+    rules = kit.rules
+    by_slot = {rules.rows("pieces")[each.piece]["slot"]: each for each in kit.worn}
+    suit, shield, helm = by_slot.get("suit"), by_slot.get("shield"), by_slot.get("helm")
     made, agile = rules.origin(pieces=kit.pieces), rules.origin(dexterity=[v["dexterity_band"]])
-    parts = [
-        f"{suit.piece} {pieces[suit.piece]['armor_class']}" if suit else f"no armor {rules.constant('unarmored_class')}"
-    ]
-    parts += [f"magic {-suit.magic}"] if suit and suit.magic else []
-    parts += [f"shield {-v['shield_value']} from the {v['direction']}"] if shield else []
-    unseen = v["direction"] == "rear"
-    parts += [
-        "no Dexterity from the rear" if unseen else f"Dexterity {v['dexterity']} gives {v['dexterity_adjustment']:+}"
-    ]
-    if kit.options["monster_ac"] is not None:
-        parts = [f"the monster's own AC {v['monster_ac']:g}", *(["or if better", *parts] if kit.pieces else [])]
-    yield Step("Armor class", v["armor_class"], ", ".join(parts), weakest([made, agile]))
-    rule = (
-        "a monster given by AC has none" if np.isnan(v["armor_rating"]) else "armor and shield, no magic or Dexterity"
-    )
+    yield Step("Armor class", v["armor_class"], _class_rule(kit, v, suit, shield), weakest([made, agile]))
+    unrated = np.isnan(v["armor_rating"])
+    rule = "a monster given by AC has none" if unrated else "armor and shield, no magic or Dexterity"
     yield Step("Armor rating", v["armor_rating"], rule, made)
-    rule = "the great helm" if helm else "a bare head" if v["bareheaded"] or not suit else "the suit's own helmet"
-    rule += f", with {'no ' * unseen}Dexterity and no shield"
-    yield Step("Head armor class", v["head_armor_class"], rule, weakest([made, "inferred"]))
+    yield Step("Head armor class", v["head_armor_class"], _head_rule(v, suit, helm), weakest([made, "inferred"]))
     if shield:
-        spent = "each attack" if rules.settings["shield_use"] == "book" else "a hit or a miss by the shield's value"
-        rule = f"a round, used up by {spent}" if v["attacks_blocked"] else f"no shield from the {v['direction']}"
-        if v["attacks_blocked"] and v["buckler"] and rules.settings["shield_use"] == "book":
-            rule = "opponent a round, however many attacks it makes"
-        yield Step("Attacks blocked", v["attacks_blocked"], rule, made)
-    chosen = rules.settings["magic_armor"]
-    note = f"; magic armor by the {chosen} rule" if suit and suit.magic else ""
-    burden = weakest([made, rules.origin(magic_rules=[chosen] * bool(note))])
-    yield Step("Bulk", v["bulk"], f"the bulkiest piece{note}", burden)
-    yield Step("Move (inches)", v["move"], f"set by the suit{note}", burden)
-    weight, price = cost_steps(kit, v, kit.pieces)
-    yield weight._replace(rule=weight.rule + note, origin=burden)
-    yield Step("Encumbrance (lb)", v["encumbrance"], f"the weight that counts against movement{note}", burden)
-    yield price._replace(rule=price.rule + ", without the magic" * any(w.magic for w in kit.worn))
+        yield Step("Attacks blocked", v["attacks_blocked"], _shield_rule(rules, v), made)
+    yield from _burden_steps(kit, v, suit)
     if suit:
-        like = pieces[suit.piece]["removal"]
-        span = f"{v['least_rounds']} to " * (v["least_rounds"] != v["remove_rounds"]) + str(v["remove_rounds"])
-        origin = weakest([rules.origin(removal=[like]), "source" if like == suit.piece else "inferred"])
-        yield Step(
-            "Rounds to remove", v["remove_rounds"], f"{span} for {like}; {v['shed_rounds']:g} in an emergency", origin
-        )
+        yield _removal_step(rules, v, suit)
     yield from specials(kit)
 
 
@@ -212,10 +243,13 @@ def faults(rules: Ruleset) -> Iterable[str]:
     """Pieces that lack what their slot needs, or have what it would ignore."""
     for name, row in rules.rows("pieces").items():
         slot, needs = row["slot"], NEEDS[row["slot"]]
-        for column in dict.fromkeys([*chain(*NEEDS.values()), *["book_move"] * (slot != "suit")]):
-            if (row[column] is None) == (column in needs):
-                fault = f"needs a value for {column}" if column in needs else f"has no use for {column}"
-                yield f"In pieces, the {slot} {quote(name)} {fault}. A {slot} takes {listed(needs)}."
+        allowed = (*needs, "book_move") if slot == "suit" else needs
+        piece, remedy = f"In pieces, the {slot} {quote(name)}", f"A {slot} takes {listed(needs)}."
+        for column in dict.fromkeys([*chain(*NEEDS.values()), "book_move"]):
+            if row[column] is None and column in needs:
+                yield f"{piece} needs a value for {column}. {remedy}"
+            elif row[column] is not None and column not in allowed:
+                yield f"{piece} has no use for {column}. {remedy}"
 
 
 def _whole(name: str, low: int = 0, optional: bool = False) -> Field:

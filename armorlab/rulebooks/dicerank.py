@@ -140,7 +140,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     rows = [rules.rows("pieces")[name] for name in kit.pieces]
     points = [row["points"] for row in rows if row["points"] and not (raised and row["slot"] == "face")]
     made, ranked = rules.origin(pieces=kit.pieces), rules.origin(ranks=[v["dice_rank"]])
-    yield Step("Points", v["points"], sum_text(points) + "; a raised visor leaves the face bare" * raised, made)
+    visor = "; a raised visor leaves the face bare" if raised else ""
+    yield Step("Points", v["points"], sum_text(points) + visor, made)
     if rules.settings["method"] == "coverage":
         reached = [
             name for name, s in rules.rows("coverage_steps").items() if v[f"bare_{s['region']}"] >= s["min_bare"]

@@ -57,7 +57,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         yield Step(name.capitalize(), pieces[name]["armor_class"], rule, pieces[name]["origin"])
     made, worn = rules.origin(pieces=kit.pieces), [pieces[name]["armor_class"] for name in kit.pieces]
     agile = weakest([made, rules.origin(dexterity=[v["dexterity_band"]])])
-    yield Step("Soak", v["soak"], sum_text(worn) + f" + {v['natural_armor']} natural" * bool(v["natural_armor"]), made)
+    natural = f" + {v['natural_armor']} natural" if v["natural_armor"] else ""
+    yield Step("Soak", v["soak"], sum_text(worn) + natural, made)
     yield Step("Maximum Dexterity", v["max_dexterity"], f"{rules.constant('max_dexterity')} - {sum(worn)} worn", made)
     rule = f"Dexterity {v['dexterity']} counts as {v['capped_dexterity']}"
     yield Step("Dexterity modifier", v["dexterity_modifier"], rule, agile)

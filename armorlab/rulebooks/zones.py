@@ -91,7 +91,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         parts = [str(base), f"level {v['level'] // rules.constant('level_step'):+}"]
         parts += [f"{' or '.join(map(str.title, scores))} {v[f'{defense}_modifier']:+}"]
         shields = [name for name in kit.pieces if defense == "reflex" and name in rules.rows("reflex")]
-        parts += [f"shield {v['shield_reflex']:+}"] * bool(shields)
+        if shields:
+            parts.append(f"shield {v['shield_reflex']:+}")
         where = f"strikes the {STRIKES[defense]}" if defense in STRIKES else "the same in every zone"
         yield Step(
             defense.title(), v[defense], f"{', '.join(parts)}; {where}", weakest([fixed, rules.origin(reflex=shields)])

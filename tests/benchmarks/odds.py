@@ -1,11 +1,12 @@
 import itertools
 import random
+from types import SimpleNamespace
 
 import icepool
 import numpy as np
 
 import armorlab as al
-from tests import generate
+from tests import defined, generate
 from tests.benchmarks.measure import peak, timed, typical, versus
 
 DICE = {"1d8+1": icepool.d8 + 1, "2d6": 2 @ icepool.d6, "1d12+2": icepool.d12 + 2}
@@ -24,6 +25,17 @@ def in_icepool(targets):
     return rows
 
 
+def fifth_in_icepool(kits):
+    """The designer's own attack function, then icepool's exact means."""
+    rows = []
+    for kit, bonus, roll in itertools.product(kits, BONUSES, DICE):
+        damage = icepool.Die(dict(DICE[roll].items()))
+        damage.dice = DICE[roll] - int(roll.partition("+")[2] or 0)
+        taken = defined.fifth_attack(SimpleNamespace(armor_class=kit.stats().armor_class), bonus, damage).simplify()
+        rows += [(1 - float(taken.probability(0)), float(taken.mean()), float(taken.mean_time_to_sum(hp))) for hp in HP]
+    return rows
+
+
 def run(seed):
     yield "Work", "armorlab", "Peer", "Times faster", "Peak memory"
     rng, adnd, impact = random.Random(seed), al.load("adnd"), al.load("impact")
@@ -33,6 +45,16 @@ def run(seed):
     times, (ours, theirs) = typical(lambda: al.odds(kits, BONUSES, list(DICE), HP), lambda: in_icepool(targets))
     np.testing.assert_allclose(ours[["hit", "mean_damage", "mean_rounds"]], theirs, rtol=1e-9)
     yield "8 kits x 11 bonuses x 3 dice x 5 hit points; peer: icepool", *versus(*times)
+    texts = [f"{suit}; dexterity={rng.randint(8, 20)}" for suit in rng.sample(defined.fifth().suits, 8)]
+
+    def afresh():  # new rules remember no attack
+        return list(map(defined.fifth().amend().wear, texts))
+
+    times, (ours, theirs) = typical(
+        lambda: al.odds(afresh(), BONUSES, list(DICE), HP), lambda: fifth_in_icepool(afresh()), repeat=3
+    )
+    np.testing.assert_allclose(ours[["hit", "mean_damage", "mean_rounds"]], theirs, rtol=1e-9)
+    yield "The same grid in a defined system (fifth edition)", *versus(*times)
     yield "One kit and one attacker", timed(lambda: al.odds(kits[0], 3, "2d6", 30), 21)
     for count in (10, 100):
         many, axes = (
@@ -40,7 +62,7 @@ def run(seed):
             "range(20), [f'{n}d6' for n in range(1, 6)], range(1, 101), attacks=2",
         )
         grid = range(20), [f"{n}d6" for n in range(1, 6)], range(1, 101)
-        code = f"from tests import generate; al.odds(generate.kits(al.load('adnd'), {count}, {seed}), {axes})"
+        code = f"from tests import defined, generate; al.odds(generate.kits(al.load('adnd'), {count}, {seed}), {axes})"
         yield f"{count * 10_000:,} cells", timed(lambda k=many, g=grid: al.odds(k, *g, attacks=2)), "", "", peak(code)
         yield (
             f"`survival`, {count} kits x 20 bonuses x 50 rounds",

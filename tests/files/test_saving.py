@@ -346,3 +346,14 @@ def test_failures_of_the_file_system(piecemeal, tmp_path, monkeypatch, name):
     ):
         with pytest.raises(al.ArmorError):
             call(name)
+
+
+def test_rules_edited_since_they_were_loaded_are_not_overwritten(piecemeal, tmp_path):
+    piecemeal.save(path := tmp_path / "house.xlsx")
+    loaded = al.load(path)
+    for hits in (4, 5):
+        loaded.amend(constants={"hits_per_wear": hits}).save(path)
+    put(path, "pieces", E2=77)
+    with pytest.raises(al.ArmorError, match="edited since they were loaded"):
+        loaded.amend(constants={"hits_per_wear": 6}).save(path)
+    assert al.load(path) == piecemeal.amend(constants={"hits_per_wear": 5}, pieces={"cloth cap": {"price": 77}})

@@ -40,7 +40,8 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         yield Step("Destroyed", listed(gone), rule, rules.origin(constants=["destroyed_at"]))
     yield Step("Base armor", v["base"], _base_rule(kit, v), weakest([materials, typed]))
     wear = sum(each.wear + each.lost for each in kit.intact) + v["wear_left"]
-    yield Step("Armor value", v["av"], sum_text(row["av"] for row in rows) + f" - {wear} wear" * bool(wear), made)
+    less_wear = f" - {wear} wear" if wear else ""
+    yield Step("Armor value", v["av"], sum_text(row["av"] for row in rows) + less_wear, made)
     floor = rules.rows("armor_types")[v["armor_type"]]["min_av"]
     rule = f"AV {v['av']} reaches {floor}" if v["av"] >= floor else f"AV {v['av']} is under {floor}, so the lowest type"
     yield Step("Armor type", v["armor_type"], f"{rule} on the {v['base']} table" if names else "no armor", typed)
