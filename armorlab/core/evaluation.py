@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -51,11 +51,15 @@ def _with_stats(frame: pd.DataFrame, stats: Results) -> pd.DataFrame:
     A frame that has every stat is an earlier result, and is brought up to date.
     """
     earlier_result = all(name in frame for name in stats)
-    added: dict[str, Any] = {}
+    updated: Results = {}
+    added: Results = {}
     for name, values in stats.items():
         own = f"kit_{name}" in frame if earlier_result else name in frame
-        added[f"kit_{name}" if own else name] = values
-    return frame.assign(**added)
+        heading = f"kit_{name}" if own else name
+        (updated if heading in frame else added)[heading] = values
+    joined = pd.concat([frame.assign(**updated), pd.DataFrame(added, frame.index, copy=False)], axis=1)
+    joined.columns.name = frame.columns.name
+    return joined
 
 
 def evaluate(rules: Ruleset, kits: object, columns: Columns | None) -> pd.DataFrame:
