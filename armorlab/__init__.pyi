@@ -22,8 +22,8 @@ from .analysis.design.audit import audit as audit
 from .analysis.design.compare import compare as compare
 from .analysis.search.best_kits import frontier as frontier
 from .analysis.search.best_kits import optimize as optimize
-from .analysis.search.best_kits import swaps as swaps
 from .analysis.search.best_kits import upgrades as upgrades
+from .analysis.search.swaps import swaps as swaps
 from .core.body import locations as locations
 from .core.dice import die as die
 from .files.roster_files import read_roster as read_roster

@@ -44,3 +44,18 @@ def bigger(rules, count, seed):
         }
         rows.append(row | varied | {"piece": f"{row['piece']} mark {i}"})
     return rules.amend(pieces=pd.DataFrame(rows))
+
+
+def bigger_adnd(rules, count, seed):
+    """AD&D with as many variants in each slot, up to `count` pieces in all."""
+    rng, book = random.Random(seed), rules.rows("pieces")
+    slots, rows = list(rules.slots.values()), {}
+    for i in range(count - len(book)):
+        name = rng.choice(slots[i % len(slots)])
+        row = {column: value for column, value in book[name].items() if value is not None and column != "origin"}
+        row["weight"] = round(row["weight"] * rng.uniform(0.7, 1.3), 2)
+        row["price"] = round(row.get("price", 900) * rng.uniform(0.7, 1.3), 1)
+        if "armor_class" in row:
+            row["armor_class"] += rng.choice([-1, 0, 0, 1])
+        rows[f"{name} mark {i}"] = row
+    return rules.amend(pieces=rows)

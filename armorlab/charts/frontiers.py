@@ -5,17 +5,16 @@ import pandas as pd
 
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, SKY, YELLOW, Chart, Data, Plot
+from armorlab.core.names import Names
+from armorlab.core.query import Query, numbers
 from armorlab.core.ruleset import Ruleset, as_rules
 
 
 def _draw(rows: Data, x: Axis, y: Axis, weight: str, flip: bool, width: int) -> Chart:
     level = y.on(alt.Y, "level").scale(zero=False, padding=12, reverse=flip, nice=False)
-    tips = [
-        alt.Tooltip("pieces:N", title="Kit"),
-        y.tip("level"),
-        x.tip("cost"),
-        *([Axis(weight).tip("weight")] * bool(weight)),
-    ]
+    tips = [alt.Tooltip("pieces:N", title="Kit"), y.tip("level"), x.tip("cost")]
+    if weight:
+        tips.append(Axis(weight).tip("weight"))
     base = alt.Chart(rows).encode(x.on(alt.X, "cost"), level, tooltip=tips)
     shades = alt.Scale(range=[YELLOW, SKY, BLUE, INK], interpolate="rgb")
     legend = alt.Legend(title=weight, orient="bottom", titleOrient="left", gradientLength=160)
@@ -26,17 +25,36 @@ def _draw(rows: Data, x: Axis, y: Axis, weight: str, flip: bool, width: int) -> 
     return alt.layer(joins, dots, ring).properties(title="What does each step of armor cost?", width=width, height=260)
 
 
-def frontier(kits: pd.DataFrame, rules: Ruleset, chosen: int | None = None, width: int = 640) -> Plot:
-    """What does each step of armor cost and weigh? Takes rows from `al.frontier`; `chosen` rings one of them."""
+def frontier(
+    kits: pd.DataFrame, rules: Ruleset, chosen: int | None = None, width: int = 640, *, by: str | None = None
+) -> Plot:
+    """What does each step of armor cost and weigh?
+
+    Parameters
+    ----------
+    kits
+        Rows from `al.frontier` or `al.upgrades`.
+    rules
+        The rules that they were found under.
+    chosen
+        The index of a row to ring.
+    width
+        In pixels.
+    by
+        The stat to draw upward: the one that the search ranked by, unless given.
+    """
     system = as_rules(rules).system
-    stat = system.stat(system.headline)
-    rows = columns(kits, "al.frontier", pieces="pieces", level=stat.name).assign(
-        pick=kits.index, chosen=kits.index == chosen
-    )
-    if "price" in kits:
-        rows["cost"], x = kits["cost" if "cost" in kits else "price"], Axis(system.stat("price").title, ",~f")
+    searched = getattr(kits, "attrs", {}).get("by", system.headline)
+    stat = system.stat(Names(rules.stat_names).find(searched if by is None else by, "stat", rules.label))
+    rows = columns(kits, "al.frontier", pieces="pieces", level=stat.name)
+    rows = rows.assign(level=numbers(rows["level"].to_numpy()), pick=kits.index, chosen=kits.index == chosen)
+    costs = [system.stat(name) for name in Query(rules).costs if name in kits]
+    if costs:
+        rows["cost"], x = kits["cost" if "cost" in kits else costs[0].name], Axis(costs[0].title)
     else:
         rows["cost"], x = [len(rules.wear(text).pieces) for text in kits["pieces"]], Axis("Pieces worn", "d")
-    weight = system.stat("weight").title if "weight" in kits else ""
-    fixed = {"x": x, "y": Axis(stat.title, "d"), "weight": weight, "flip": stat.better < 0, "width": width}
-    return Plot(_draw, {"rows": rows.assign(weight=kits["weight"]) if weight else rows}, fixed)
+    weight = ""
+    if len(costs) > 1:
+        rows["weight"], weight = kits["weight"], costs[1].title
+    y = Axis(stat.title) if kits[stat.name].dtype.kind == "f" else Axis(stat.title, "d")
+    return Plot(_draw, {"rows": rows}, {"x": x, "y": y, "weight": weight, "flip": stat.better < 0, "width": width})

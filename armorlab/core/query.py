@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from armorlab.core import batches, body, kit_text
-from armorlab.core.errors import ArmorError
-from armorlab.core.fields import Array, Field, read_keywords, several, show
+from armorlab.core import batches, body
+from armorlab.core.fields import DECIMALS, Array, show
 from armorlab.core.kit import Kit
-from armorlab.core.kit_text import Item, Worn
-from armorlab.core.names import Names, listed, quote, squash
-from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.core.kit_text import Worn
+from armorlab.core.names import squash
+from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Batch
 
 Pieces = tuple[int, ...]
 """A kit, as positions in a query's `stock`."""
 COSTS = ("price", "weight")
-TWO_KITS = (
-    "A search can change only one kit that has wear on the whole of it. "
-    "Give any other wear piece by piece, like 'mail cowl (wear 3)'."
-)
+MOST_LEVELS = 60  # a frontier takes each value of a stat that has no more than this
+STEPS = 40  # and otherwise climbs it in this many even steps
+
+
+def numbers(values: Array) -> Array:
+    """A stat's values as floats, with NaN for any that is not a number."""
+    return np.asarray(pd.to_numeric(values, errors="coerce") if values.dtype == object else values, dtype=float)
 
 
 class Goal(NamedTuple):
@@ -50,7 +53,8 @@ class Limit(NamedTuple):
         """Which of a stat's values are within the limit."""
         if isinstance(self.value, str):
             return np.array([squash(value) == squash(self.value) for value in values], dtype=bool)
-        return (values >= self.low) & (values <= self.high)
+        amounts = numbers(values).round(DECIMALS)
+        return (amounts >= self.low) & (amounts <= self.high)
 
     @property
     def low(self) -> float:
@@ -106,12 +110,22 @@ class Query:
     @cached_property
     def costs(self) -> tuple[str, ...]:
         """Those of price and weight that this system has."""
-        return tuple(name for name in COSTS if name in self.rules.stat_names)
+        columns = next(table for table in self.rules.system.tables if table.name == "pieces").fields
+        return tuple(name for name in COSTS if name in self.rules.stat_names and name in [c.name for c in columns])
+
+    @cached_property
+    def totals(self) -> tuple[str, ...]:
+        """The stats that add up over the pieces, for this wearer."""
+        return tuple(self.rules.system.totals(self.rules, self.wearer))
 
     @cached_property
     def wearer(self) -> dict[str, Any]:
         """Every option and its value."""
         return {name: field.default for name, field in self.rules.options.items()} | dict(self.options)
+
+    def stats(self, *goals: str) -> list[str]:
+        """Every stat that a search for these goals must follow."""
+        return list(dict.fromkeys([*goals, *(limit.stat for limit in self.limits), *self.costs]))
 
     def _copies(self, piece: str, price: float) -> list[Copy]:
         """Every way to wear one piece, best first: the one that is on, those owned, and a new one."""
@@ -119,15 +133,15 @@ class Query:
         wanted = next((each for each in self.keep if each.piece == piece), None)
         on = next((each for each in (self.kit.worn if self.kit else ()) if each.piece == piece), None)
         # What must be kept, but is neither owned nor sold, has no price to pay.
-        free = bool(spare) or math.isnan(price)
-        found = [Copy(on, 0 if free else price, bool(spare), on=True)] if on else []
+        to_keep = 0 if spare or math.isnan(price) else price
+        found = [Copy(on, to_keep, bool(spare), on=True)] if on else []
         found += [Copy(each, 0, owned=True) for each in spare - Counter([on] if on else [])]
-        if wanted and wanted != Worn(piece):
-            return [copy for copy in found if copy.worn == wanted][:1] or [
-                Copy(wanted, 0 if free else price, bool(spare))
-            ]
-        if wanted and (on or (not found and free)):
-            return found[:1] or [Copy(wanted, 0)]
+        if wanted and wanted != Worn(piece):  # one very copy must be kept, with its magic or wear
+            return [next((copy for copy in found if copy.worn == wanted), Copy(wanted, to_keep, bool(spare)))]
+        if wanted and on:
+            return found[:1]
+        if wanted and not found:
+            return [Copy(wanted, to_keep)]
         shares_wear = self.kit is not None and bool(self.kit.wear)
         as_new = any(copy.worn == Worn(piece) and not (copy.on and shares_wear) for copy in found)
         if not as_new and not math.isnan(price):
@@ -174,12 +188,27 @@ class Query:
         return np.arange(len(self.stock)) - np.searchsorted(self.positions, self.positions)
 
     @cached_property
+    def bother(self) -> Array:
+        """For each copy, the trouble of wearing it: an owned one is next to none, or a gain if `thrifty`."""
+        return np.where(self.is_owned, -1000 if self.thrifty else 1, 1000)
+
+    @cached_property
+    def ties(self) -> list[Goal | Array]:
+        """What decides between equal kits, in turn: each is a goal, or an amount by copy whose sum should be least."""
+        price = [Goal("price")] if "price" in self.costs else []
+        weight = [Goal("weight")] if "weight" in self.costs else []
+        if self.thrifty and price:
+            return [*price, self.bother, *weight, self.inferiority]
+        return [*price, *weight, self.bother, self.inferiority]
+
+    @cached_property
     def slots(self) -> list[list[int]]:
         """For each slot, the copies that may fill it, with -1 if it may stay empty."""
         kept, slots = {each.piece for each in self.keep}, [list[int]() for _ in self.rules.slots]
         for copy, slot in enumerate(self.rules.slot_of[self.positions].tolist()):
             slots[slot].append(copy)
-        return [[copy for copy in slot if self.stock[copy].worn.piece in kept] or [-1, *slot] for slot in slots]
+        musts = [[copy for copy in slot if self.stock[copy].worn.piece in kept] for slot in slots]
+        return [must if must else [-1, *slot] for must, slot in zip(musts, slots, strict=True)]
 
     @cached_property
     def cells(self) -> frozenset[int]:
@@ -214,105 +243,3 @@ class Query:
             return on, dict(self.options)
         after = self.kit.changed(off, on)
         return after.worn, after.given
-
-
-def _items(rules: Ruleset, given: Any, name: str) -> list[Item]:
-    """Each kit or line of kit text in an argument. A kit counts as its text."""
-    lines = [] if given is None else kit_text.lines([given])
-    if any(isinstance(line, Kit) and line.rules.name != rules.name for line in lines):
-        raise ArmorError(f"{name} has a kit of another system. Convert it to {rules.name} first, with al.convert.")
-    return [kit_text.read(rules, str(line) if isinstance(line, Kit) else line) for line in lines]
-
-
-class _Holding(NamedTuple):
-    """What `keep` or `owned` says: its pieces and options, and the kit among them that has wear on the whole."""
-
-    pieces: tuple[Worn, ...]
-    options: dict[str, Any]
-    kit: Kit | None
-
-
-def _holding(rules: Ruleset, given: Any, name: str, keywords: Mapping[str, Any]) -> _Holding:
-    """Read `keep` or `owned`. Wear that is not written with some pieces belongs to all of them, worn together."""
-    items, wearing = _items(rules, given, name), rules.system.wear_options
-    battered = [item for item in items if item.worn and any(value for key, value in item.options if key in wearing)]
-    if len(battered) > 1:
-        raise ArmorError(TWO_KITS)
-    options = kit_text.options_of(pair for item in items for pair in item.options if pair[0] not in keywords)
-    wear = {key: value for key, value in {**options, **keywords}.items() if key in wearing and value}
-    together = [each for item in battered or items for each in item.worn] if wear else []
-    loose = [each for item in items if not wear or (battered and item is not battered[0]) for each in item.worn]
-    try:
-        kit = Kit(rules, together, wear).settled() if together else None
-    except ArmorError as error:
-        raise ArmorError(f"With wear on the whole kit, {name} must be a kit that can be worn. {error}") from None
-    return _Holding((*(kit.worn if kit else ()), *loose), options, kit)
-
-
-def ranked(rules: Ruleset, name: object, what: str) -> str:
-    """The name of a stat that can be made least or greatest."""
-    stat = rules.system.stat(Names(rules.stat_names).find(name, "stat", rules.name))
-    if not (stat.better and stat.searchable):
-        choices = listed((stat.name for stat in rules.system.stats if stat.better and stat.searchable), "or")
-        raise ArmorError(f"{what} cannot use {stat.name!r}. Choose {choices}.")
-    return stat.name
-
-
-def _limits(rules: Ruleset, kind: str, given: Any) -> Iterable[Limit]:
-    keyword = kind.replace(" ", "_")
-    if not isinstance(given, Mapping):
-        raise ArmorError(
-            f"Give {keyword} as stats and values, like {{{rules.system.headline!r}: 5}}, not {quote(given)}."
-        )
-    for typed, value in given.items():
-        name = Names(rules.stat_names).find(typed, "stat", rules.name)
-        if kind == "exactly" and isinstance(rules.wear().values[name], str):
-            yield Limit(name, kind, Field(name, "text").read(value))
-        else:
-            field = Field(ranked(rules, name, keyword), "amount", low=0 if name in COSTS else -1e12, high=1e12)
-            yield Limit(name, kind, field.read(int(value) if isinstance(value, bool) else value))
-
-
-def read(
-    rules: Ruleset,
-    /,
-    exactly: Any = None,
-    at_least: Any = None,
-    at_most: Any = None,
-    keep: Any = None,
-    exclude: Any = None,
-    owned: Any = None,
-    cover: Any = None,
-    **options: Any,
-) -> Query:
-    """Check a user's arguments."""
-    as_rules(rules)
-    kinds = {"exactly": exactly, "at least": at_least, "at most": at_most}
-    limits = tuple(limit for kind, given in kinds.items() if given is not None for limit in _limits(rules, kind, given))
-    for name in options:
-        Names([*rules.options, "exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover"]).find(
-            name, "keyword"
-        )
-    keywords = read_keywords(rules.options, options, "option", rules.name)
-    details = {key: value for key, value in keywords.items() if key not in rules.system.wear_options}
-    mine = _holding(rules, owned, "owned", keywords)
-    musts = _holding(rules, keep, "keep", details)
-    if musts.kit and not mine.kit:
-        musts = _holding(rules, keep, "keep", keywords)  # a keyword overrides the kit's own wear
-    if mine.kit and musts.kit and not set(musts.kit.worn) <= set(mine.kit.worn):
-        raise ArmorError(TWO_KITS)
-    wearer, kit = mine.options | musts.options | keywords, mine.kit or musts.kit
-    if kit:
-        wearer = {key: value for key, value in wearer.items() if key not in rules.system.wear_options}
-        kit = kit.using(**wearer)
-    kept = Kit(rules, dict.fromkeys(musts.pieces), wearer)
-    excluded = tuple(each.piece for item in _items(rules, exclude, "exclude") for each in item.worn)
-    if both := [quote(name) for name in kept.pieces if name in excluded]:
-        raise ArmorError(f"keep and exclude both name {listed(both)}. Take it out of one.")
-    places = [] if cover is None else several(cover, "cover", 100, least=0)
-    covered = tuple(
-        dict.fromkeys(
-            body.describe(body.cells(str(place))).replace(" and ", ", ") for place in places if str(place).strip()
-        )
-    )
-    return Query(rules, limits, kept.worn, excluded, mine.pieces, covered, tuple(kept.given.items()), kit)

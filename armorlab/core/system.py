@@ -18,7 +18,9 @@ from armorlab.core.tables import Table
 if TYPE_CHECKING:
     from armorlab.core.kit import Kit
     from armorlab.core.kit_text import Worn
+    from armorlab.core.query import Query
     from armorlab.core.ruleset import Ruleset
+    from armorlab.core.search_model import Problem
 
 HIT_POINTS = "hit points"
 Columns = dict[str, Array]
@@ -183,6 +185,8 @@ class System:
     shields: Callable[[Ruleset], dict[str, int]] = constructed_shields
     suit_slot: str = "suit"
     totals: Callable[[Ruleset, Values], Iterable[str]] = costs
+    search: Callable[[Query, Sequence[str]], Problem] | None = None
+    search_sliders: tuple[tuple[str, str], ...] = ()
     most_kits: int = 2_000_000
     fingerprint: str = ""
     max_magic: Callable[[Ruleset], Array] | None = None

@@ -9,13 +9,14 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from armorlab.analysis.search import best_kits
+from armorlab.analysis.search import answers, arguments, best_kits
+from armorlab.analysis.search.arguments import Amounts, Exact, Gear, Places
 from armorlab.charts import bodies, frontiers
 from armorlab.core import kit_text, progress
-from armorlab.core import query as queries
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, show
 from armorlab.core.kit import Kit
+from armorlab.core.query import Goal, Limit, Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
 from armorlab.panels.live import View
@@ -28,12 +29,34 @@ COVER = {
     "skull, neck, torso": "skull, neck, torso",
     "everything": "head torso arms legs",
 }
-_LABELS = {
-    "price": "Purse ({})",
-    "weight": "Most weight ({})",
-    "bow_modifier": "Worst bow",
-    "maneuver_untrained": "Worst maneuver",
-}
+MOST_PENALTIES = 3
+
+
+def _slider_labels(query: Query, by: str | None) -> dict[str, str]:
+    """The stats that get a slider: the costs, and then those that the system offers or else its drawbacks."""
+    system, bare = query.rules.system, query.rules.wear().values
+    labels = {}
+    for name in query.costs:
+        words, unit = "Purse" if name == "price" else "Most weight", system.stat(name).unit
+        labels[name] = f"{words} ({unit})" if unit else words
+    if system.search_sliders:
+        return labels | dict(system.search_sliders)
+    drawbacks = [stat for stat in system.stats if stat.penalty]
+    drawbacks = drawbacks or [stat for stat in system.stats if stat.better < 0 and not stat.family]
+    usable = [
+        stat
+        for stat in drawbacks
+        if stat.name not in (by, *labels)
+        and type(bare[stat.name]) in (int, float)
+        and answers.can_search(query, stat.name)
+    ]
+    return labels | {stat.name: stat.label for stat in usable[:MOST_PENALTIES]}
+
+
+def _extreme(query: Query, stat: str, sign: int) -> float:
+    """The least (`sign` 1) or greatest (-1) value that any kit has."""
+    value = float(answers.best(query, Goal(stat, sign))[stat].iloc[0])
+    return value if math.isfinite(value) else 0
 
 
 def _slider(label: str, value: float, low: int, high: int) -> Any:
@@ -55,16 +78,15 @@ def _slider(label: str, value: float, low: int, high: int) -> Any:
 class Shop(Panel):
     """Limits on sliders, the frontier within them, and one chosen kit. `frontier` and `kit` give them as they stand."""
 
-    def __init__(self, rules: Ruleset, limits: dict[str, Any]) -> None:
+    def __init__(self, rules: Ruleset, by: str | None, options: dict[str, Any], limits: dict[str, Any]) -> None:
         super().__init__()
-        self._rules, self._query = rules, queries.read(rules, **limits)
-        self._given = limits
+        self._rules, self._query = rules, arguments.read(rules, options, **limits)
+        self._options, self._given = options, limits
+        self._by = answers.ladder_stat(self._query) if by is None else arguments.ranking(rules, by)
         self._worker, self._newer = ThreadPoolExecutor(1), threading.Event()
         self._job: Future[None] | None = None
         self._lock = threading.RLock()
         self._sliders = self._limit_sliders()
-        for (name, _), slider in self._sliders.items():
-            slider.tooltip = f"A limit on: {rules.system.stat(name).title}"
         self._cover = self._searching(controls.choice("Must cover", COVER))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
         self._choice = controls.choice("Show kit", [], label_width=70)
@@ -74,26 +96,34 @@ class Shop(Panel):
         self.frontier = pd.DataFrame()
         self._chosen = 0
         self._refusal, self._is_searching = "", False
-        self._found(best_kits.frontier_of(self._asked()))
+        self._found(self._kits(self._asked()))
         self.start(controls.grid([*self._sliders.values(), self._cover, self._keep]), self._choice)
+
+    def _kits(self, query: Query) -> pd.DataFrame:
+        """The frontier or, if no stat that ranks armor can be searched, the one cheapest kit."""
+        found = answers.levels(query, self._by, whole=True) if self._by else answers.best(query, None)
+        return best_kits.or_refuse(query, found)
 
     def _limit_sliders(self) -> dict[tuple[str, str], Any]:
         """A slider for each limit that the system has. It takes over a limit of that kind that was given."""
-        rules, made = self._rules, {}
-        every = best_kits.frontier_of(queries.read(rules))
-        for name in (name for name in _LABELS if name in rules.stat_names):
-            stat = rules.system.stat(name)
+        made, unlimited = {}, replace(self._query, limits=())
+        every = self._kits(unlimited)
+        for name, label in _slider_labels(unlimited, self._by).items():
+            stat = self._rules.system.stat(name)
             kind = "at most" if stat.better < 0 else "at least"
-            if stat.better < 0:
-                round_to = 10 if every[name].max() > 500 else 1
-                low, high = 0, math.ceil(every[name].max() * 1.3 / round_to) * round_to
+            if name in unlimited.costs:
+                most = every[name].fillna(0).max() * 1.3 if self._by else _extreme(unlimited, name, -1)
+                round_to = 10 if most > 650 else 1
+                low, high = 0, math.ceil(most / round_to) * round_to
             else:
-                table = next(t.name for t in rules.system.tables if name in (field.name for field in t.fields))
-                low, high = int(rules.column(table, name).min()), int(rules.column(table, name).max())
-            given = [x for x in self._query.limits if (x.stat, x.kind) == (name, kind)]
+                low, high = math.floor(_extreme(unlimited, name, 1)), math.ceil(_extreme(unlimited, name, -1))
+            given = [limit for limit in self._query.limits if (limit.stat, limit.kind) == (name, kind)]
+            if low == high and not given:
+                continue
             self._query = self._query.without(*given)
-            value = given[0].value if given else high if stat.better < 0 else low
-            made[name, kind] = self._searching(_slider(_LABELS[name].format(stat.unit), value, low, high))
+            loosest = high if stat.better < 0 else low
+            made[name, kind] = self._searching(_slider(label, given[0].value if given else loosest, low, high))
+            made[name, kind].tooltip = f"{stat.title}, {kind}"
         return made
 
     def _searching(self, control: Any) -> Any:
@@ -101,13 +131,13 @@ class Shop(Panel):
         self.controls[control.description] = control
         return control
 
-    def _asked(self) -> queries.Query:
+    def _asked(self) -> Query:
         """The question that the panel was opened with, and whatever its controls add."""
         asked = dict(self._given)
         for name, more in (("keep", self._keep.value), ("cover", COVER[self._cover.value])):
             asked[name] = [more] if asked.get(name) is None else kit_text.lines([asked[name], more])
-        sliding = (queries.Limit(*key, round(slider.value, DECIMALS)) for key, slider in self._sliders.items())
-        return replace(queries.read(self._rules, **asked), limits=(*self._query.limits, *sliding))
+        sliding = (Limit(*key, round(slider.value, DECIMALS)) for key, slider in self._sliders.items())
+        return replace(arguments.read(self._rules, self._options, **asked), limits=(*self._query.limits, *sliding))
 
     def _search(self) -> None:
         """Start a search, and stop any earlier one: only the newest may show its answer."""
@@ -122,7 +152,7 @@ class Shop(Panel):
         progress.superseded.set(newer)
         try:
             progress.check()
-            found = best_kits.frontier_of(self._asked())
+            found = self._kits(self._asked())
             with self._lock:
                 progress.check()
                 self._found(found)
@@ -148,16 +178,13 @@ class Shop(Panel):
         """Take a new frontier, and choose the cheapest kit of its best armor."""
         system, self.frontier = self._rules.system, found
         self._refusal, self._is_searching = "", False
-        stats = [system.stat(name) for name in (system.headline, *self._query.costs)]
-        self._chosen = int(found.index[found[system.headline] == found[system.headline].iloc[-1]][0])
-        rows = zip(found["pieces"], *(found[stat.name].tolist() for stat in stats), strict=True)
-        labels = [
-            ", ".join(
-                [f"{stats[0].label} {level}", *(f"{show(v)} {s.unit}" for s, v in zip(stats[1:], rest, strict=True))]
-            )
-            + f": {text}"
-            for text, level, *rest in rows
-        ]
+        level = system.stat(self._by or system.headline)
+        self._chosen = int(found[level.name].eq(found[level.name].iloc[-1]).argmax())
+        costs, labels = [system.stat(name) for name in self._query.costs], []
+        for row in found[list(dict.fromkeys(["pieces", level.name, *self._query.costs]))].to_dict("records"):
+            figures = [f"{level.label} {show(row[level.name])}"]
+            figures += [f"{show(row[cost.name])} {cost.unit or cost.name}" for cost in costs]
+            labels.append(f"{', '.join(figures)}: {row['pieces']}")
         with self.quietly():
             controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
 
@@ -174,6 +201,15 @@ class Shop(Panel):
             raise ArmorError(self._refusal)
         return self._rules.wear(str(self.frontier["pieces"].iloc[self._chosen]))
 
+    def _hint(self) -> str:
+        """What the dots are."""
+        if self._by is None:
+            why = answers.why_not(self._query, self._rules.system.headline)
+            return f"{why} This is only the cheapest kit within the limits."
+        if len(self._query.costs) < 2:
+            return "Each dot is the least that its armor takes. Click one to see it."
+        return "Each dot is a kit that no other of its armor beats on both price and weight. Click one to see it."
+
     def view(self) -> View:
         """The frontier beside the chosen kit's figure."""
         kit = self.kit
@@ -182,12 +218,33 @@ class Shop(Panel):
             bodies.body(kit, "What does the ringed kit cover?"),
         ]
         cost = html.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
-        hint = html.note(
-            "Each dot is a kit that no other of its armor beats on both price and weight. Click one to see it."
-        )
+        hint = html.note(self._hint())
         return View([plots], html.stats(kit, size=17) + cost, f"<div>{html.text(str(kit))}</div>{hint}")
 
 
-def best_kit(rules: Ruleset, **limits: Any) -> Shop:
-    """What is the best armor within my purse, my back and my bow? Keywords are as for `al.frontier`."""
-    return Shop(rules, limits)
+def best_kit(
+    rules: Ruleset,
+    *,
+    by: str | None = None,
+    exactly: Exact | None = None,
+    at_least: Amounts | None = None,
+    at_most: Amounts | None = None,
+    keep: Gear | None = None,
+    exclude: Gear | None = None,
+    owned: Gear | None = None,
+    cover: Places | None = None,
+    **options: Any,
+) -> Shop:
+    """What is the best armor within my purse, my back and my bow?
+
+    Parameters
+    ----------
+    rules
+        The rules to shop in.
+    by
+        The stat that ranks armor. Unless given it is the headline or, if that cannot be searched, a ranked total.
+    exactly, at_least, at_most, keep, exclude, owned, cover, **options
+        As for `al.frontier`. A limit that has a slider sets that slider.
+    """
+    limits = {"exactly": exactly, "at_least": at_least, "at_most": at_most}
+    return Shop(rules, by, options, limits | {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover})

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from armorlab.analysis.combat import fights
-from armorlab.analysis.search.best_kits import swaps
+from armorlab.analysis.search.swaps import swaps
 from armorlab.charts import bands, bodies, duels
 from armorlab.charts.plots import Plot
 from armorlab.core import body, kit_text

@@ -107,6 +107,13 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     }  # fmt: skip
 
 
+def totals(rules: Ruleset, wearer: Values) -> Iterable[str]:
+    """The stats that add up. A helm replaces the suit's head AC, and a monster takes the better of two classes."""
+    yield from ("attacks_blocked", "move", "weight", "encumbrance", "price", "remove_rounds", "shed_rounds")
+    if wearer["monster_ac"] is None:
+        yield from ("armor_class", "armor_rating")
+
+
 def refusals(rules: Ruleset, batch: Batch) -> Iterable[tuple[Array, str]]:
     """Kits that contradict themselves."""
     helmed = batch.total(rules.column("pieces", "slot") == "helm") > 0
@@ -345,6 +352,7 @@ SYSTEM = System(
     headline="armor_class",
     compute=compute,
     steps=steps,
+    totals=totals,
     combat=Combat(
         blow,
         (

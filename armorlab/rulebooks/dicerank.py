@@ -272,5 +272,6 @@ SYSTEM = System(
     ),
     layers=layers,
     faults=faults,
+    totals=lambda rules, wearer: ("points", "fatigue_check"),
     summary=summary,
 )

@@ -34,6 +34,17 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     }
 
 
+def totals(rules: Ruleset, wearer: Values) -> Iterable[str]:
+    """The stats that add up. Armor class does only if no kit is heavy enough to lower this wearer's modifier."""
+    yield from ("soak", "max_dexterity")
+    pieces = rules.rows("pieces")
+    heaviest = sum(max(pieces[name]["armor_class"] for name in slot) for slot in rules.slots.values())
+    caps = rules.constant("max_dexterity") - np.array([0, heaviest])
+    bare, armored = rules.band("dexterity", "min_score", np.minimum(wearer["dexterity"], caps))
+    if bare == armored:
+        yield from ("armor_class", "piercing_armor_class", "dexterity_modifier")
+
+
 def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """Piercing is hard to land and does its whole roll; impact is easy to land and loses the soak."""
     bonus, situation = attack.bonus, attack.situation
@@ -105,6 +116,7 @@ SYSTEM = System(
     headline="soak",
     compute=compute,
     steps=steps,
+    totals=totals,
     combat=Combat(
         blow,
         (

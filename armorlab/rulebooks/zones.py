@@ -61,6 +61,14 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     return found | {name: batch.total(rules.column("pieces", name)) for name in SUMMED}
 
 
+def totals(rules: Ruleset, wearer: Values) -> Iterable[str]:
+    """The stats that add up. Heavy armor costs the Dexterity modifier only once, so two heavy pieces would not."""
+    yield from (*DEFENSES, *SUMMED)
+    heavy_slots = set(rules.slot_of[rules.column("pieces", "heavy")])
+    if len(heavy_slots) <= 1 or not _modifier(rules, np.array(wearer["dexterity"])):
+        yield from (f"ac_{zone}" for zone in ZONES)
+
+
 def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """A d20 against a zone's AC or a defense. A tie hits, a 20 always hits and a 1 never does."""
     bonus, situation = attack.bonus, attack.situation
@@ -147,6 +155,7 @@ SYSTEM = System(
     headline="ac_chest",
     compute=compute,
     steps=steps,
+    totals=totals,
     combat=Combat(
         blow,
         (

@@ -1,10 +1,12 @@
 """Before and after: which kits a house rule changes."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from armorlab.analysis.search import best_kits
+from armorlab.analysis.search import answers
+from armorlab.core import batches
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import several, show
 from armorlab.core.kit import Kit
@@ -14,43 +16,64 @@ from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.roster_files import roster_kits
 
 MOST_KITS = 100_000
+Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
+
+
+def _results(rules: Ruleset, texts: Iterable[str]) -> list[dict[str, Any]]:
+    """For each kit text, whether it is `wearable` and, if it is, its stats."""
+    kits: list[Kit | None] = []
+    for text in texts:
+        try:
+            kits.append(rules.wear(text))
+        except ArmorError:
+            kits.append(None)
+    worn = [kit for kit in kits if kit is not None]
+    columns = rules.compute(batches.of_kits(rules, [kit.worn for kit in worn], [kit.given for kit in worn]))
+    names = ["wearable", *rules.stat_names]
+    rows = zip([True] * len(worn), *(columns[name].tolist() for name in names[1:]), strict=True)
+    return [{"wearable": False} if kit is None else dict(zip(names, next(rows), strict=True)) for kit in kits]
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """The results that both have, and that would be shown differently."""
+    return [name for name in old if name in new and old[name] != new[name] and show(old[name]) != show(new[name])]
 
 
 def _touched(before: Ruleset, after: Ruleset) -> list[str]:
-    """The pieces that give other results, worn alone."""
-    old, new = (rules.evaluate(list(rules.positions)).set_index("pieces").astype("str") for rules in (before, after))
-    both = old.index.intersection(new.index)
-    differs = (old.loc[both].fillna("") != new.loc[both].fillna("")).any(axis=1)
-    return [*both[differs], *old.index.symmetric_difference(new.index)]
+    """The pieces that give other results when worn alone, and then those that only one ruleset has."""
+    both = [piece for piece in before.positions if piece in after.positions]
+    results = zip(both, _results(before, both), _results(after, both), strict=True)
+    changed = [piece for piece, old, new in results if _differing(old, new)]
+    return [*changed, *sorted(set(before.positions) ^ set(after.positions))]
 
 
 def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
     """Kit text by label: the named kits, the cheapest kit at each level under each ruleset, and changed pieces."""
     kits = {name: str(kit) for rules in (before, after) for name, kit in rules.kits().items()}
     kits |= {piece: piece for piece in _touched(before, after)}
-    stat = before.system.stat(before.system.headline)
-    for when, rules in (("before", before), ("after", after)):
-        ladder = best_kits.levels(Query(rules), whole=False)
-        word = "cheapest" if "price" in ladder else "simplest"
-        for text, level in zip(ladder["pieces"], ladder[stat.name], strict=True):
-            if text not in kits.values():
-                kits[f"{word} at {stat.label.lower()} {level} ({when})"] = text
+    labels = ("before", "after") if before.label == after.label else (before.label, after.label)
+    for label, rules in zip(labels, (before, after), strict=True):
+        query = Query(rules)
+        if (stat := answers.ladder_stat(query)) is None:
+            continue
+        ladder, known = answers.levels(query, stat, whole=False), set(kits.values())
+        word = {"price": "cheapest", "weight": "lightest"}[query.costs[0]] if query.costs else "simplest"
+        for text, level in zip(ladder["pieces"], ladder[stat], strict=True):
+            if text not in known:
+                kits[f"{word} at {rules.system.stat(stat).label.lower()} {show(level)} ({label})"] = text
     return kits
 
 
-def _values(rules: Ruleset, text: str) -> dict[str, Any]:
-    try:
-        values = rules.wear(text).values
-    except ArmorError:
-        return {"wearable": False}
-    return {"wearable": True} | {name: values[name] for name in rules.stat_names}
-
-
-def compare(before: Ruleset, after: Ruleset, kits: Any = None) -> pd.DataFrame:
+def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.DataFrame:
     """A row for each stat of each kit that differs between two rulesets: `kit`, `stat`, `before`, `after`, `pieces`.
 
-    `kits` is a roster, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named
-    kits, the cheapest kit at each level under each ruleset, and each changed piece on its own.
+    Parameters
+    ----------
+    before, after
+        Two rulesets of one system.
+    kits
+        A roster, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named kits,
+        the cheapest kit at each level under each ruleset, and each changed piece on its own.
     """
     if as_rules(before, "before").name != as_rules(after, "after").name:
         raise ArmorError(
@@ -60,14 +83,16 @@ def compare(before: Ruleset, after: Ruleset, kits: Any = None) -> pd.DataFrame:
         named: Any = roster_kits(kits, before)
     else:
         named = sample(before, after) if kits is None else kits
-    pairs = named.items() if isinstance(named, dict) else ((kit, kit) for kit in several(named, "kits", MOST_KITS))
+    if isinstance(named, Mapping):
+        pairs = list(named.items())
+    else:
+        pairs = [(kit, kit) for kit in several(named, "kits", MOST_KITS)]
+    texts = [str(kit) if isinstance(kit, Kit) else kit for _, kit in pairs]
     rows = []
-    for label, kit in pairs:
-        text = str(kit) if isinstance(kit, Kit) else kit
-        old, new = _values(before, text), _values(after, text)
-        if not old["wearable"] and not new["wearable"] and kits is not None:
-            before.wear(text)
-        rows += [(str(label), k, old[k], new[k], text) for k in old if k in new and show(old[k]) != show(new[k])]
+    for (label, _), text, old, new in zip(pairs, texts, _results(before, texts), _results(after, texts), strict=True):
+        if kits is not None and not old["wearable"] and not new["wearable"]:
+            before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
+        rows += [(str(label), stat, old[stat], new[stat], text) for stat in _differing(old, new)]
     return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from armorlab.analysis.search.listing import TooManyKits
 from armorlab.core.fields import show
 from armorlab.core.names import listed
 from armorlab.core.query import Goal, Limit, Query
@@ -26,26 +27,38 @@ def _nearest(query: Query, limit: Limit, best: Best) -> list[str]:
     rest, found = _without(query, ("limits", limit)), []
     sides = {"at most": Goal(limit.stat, -1), "at least": Goal(limit.stat, 1)}
     for kind, goal in sides.items():
-        if kind != limit.kind and len(kits := best(rest.limited(limit._replace(kind=kind)), goal)):
-            found.append(show(kits["cost" if limit.stat == "price" and "cost" in kits else limit.stat].iloc[0]))
+        if kind == limit.kind:
+            continue
+        kits = best(rest.limited(limit._replace(kind=kind)), goal)
+        column = "cost" if limit.stat == "price" and "cost" in kits else limit.stat
+        found += [show(value) for value in kits[column]]
     return found
+
+
+def _still_impossible(query: Query, best: Best) -> bool:
+    try:
+        return best(query, None).empty
+    except TooManyKits:  # the condition left out is what made the search possible, so it stays among the suspects
+        return False
 
 
 def explain(query: Query, best: Best) -> str:
     """A message for a query that no kit fits. `best` gives the best kit for a query, or an empty frame."""
     core, conflict = query, list[Condition]()
     for condition in [(part, value) for part in _WORDS for value in getattr(query, part)][::-1]:
-        if best(_without(core, condition), None).empty:
+        if _still_impossible(_without(core, condition), best):
             core = _without(core, condition)
         else:
             conflict.insert(0, condition)
     if not conflict:
-        return "No kit can be worn with these options. Try less wear."
+        return "No kit can be worn with these options." + (" Try less wear." if query.rules.system.wears else "")
     named = listed(_WORDS[part].format(value) for part, value in conflict)
-    message = [f"No kit fits {named}{' together' * (len(conflict) > 1)}."]
+    message = [f"No kit fits {named} together." if len(conflict) > 1 else f"No kit fits {named}."]
     for limit in (value for part, value in conflict if part == "limits" and not isinstance(value.value, str)):
         if nearest := _nearest(query, limit, best):
             message.append(f"The nearest {limit.stat} that works is {listed(nearest, 'or')}.")
         elif nearest := _nearest(core, limit, best):
             message.append(f"The nearest {limit.stat} is {listed(nearest, 'or')}, and other limits must give too.")
-    return " ".join(message if message[1:] else [*message, "Change or drop what is named here."])
+    if len(message) == 1:
+        message.append("Change or drop what is named here.")
+    return " ".join(message)

@@ -1,51 +1,104 @@
-"""The search for small systems: look at every legal kit."""
+"""Searching by looking at every legal kit."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from armorlab.analysis.search import listing
-from armorlab.core import batches
-from armorlab.core.fields import Array
-from armorlab.core.query import Goal, Pieces, Query
+from armorlab.core import batches, progress, totals
+from armorlab.core.fields import DECIMALS, Array
+from armorlab.core.query import MOST_LEVELS, STEPS, Goal, Pieces, Query, numbers
 from armorlab.core.system import Columns
 
+PARTS = 50  # a system's `most_kits` are judged in this many parts, between which a search can be stopped
 
-def _fitting(query: Query, most: int) -> tuple[Array, Columns, list[Array]]:
-    """The kits within the limits, their stats with `price` as the cost to get them, and the keys that break ties."""
-    rules = query.rules
-    bother = np.where(query.is_owned, -1 if query.thrifty else 0.001, 1)  # a late tie goes to fewer new pieces
-    chosen = listing.kits(rules, query.wearer, query.slots, bother, listing.bits(query.cells), most, query.positions)
+
+class _Kits(NamedTuple):
+    """Rows of copies, the stats asked for (with `price` as the cost to get them), and the keys that break ties."""
+
+    chosen: Array
+    stats: Columns
+    ties: list[Array]
+
+    def pieces(self, rows: Array | list[int]) -> list[Pieces]:
+        return [tuple(row[row >= 0].tolist()) for row in self.chosen[rows]]
+
+
+def _judged(query: Query, chosen: Array, goals: list[str]) -> _Kits:
+    """Those of these kits that are legal and within the limits."""
     batch, entries = query.batch(chosen), chosen[chosen >= 0]
-    columns = rules.compute(batch) | {"price": batch.sum(query.prices[entries])}
+    columns = query.rules.compute(batch)
+    if "price" in query.costs:
+        columns["price"] = batch.sum(query.prices[entries])
     fits = np.full(batch.size, query.coverable)
-    fits[[row for row, _, _ in batches.illegal(rules, batch)]] = False
+    fits[[row for row, _, _ in batches.illegal(query.rules, batch)]] = False
     for limit in query.limits:
         fits &= limit.holds(columns[limit.stat])
-    ties = [columns[name] for name in query.costs]
-    ties.insert(1 if query.thrifty else len(ties), batch.sum(bother[entries]))
-    ties.append(batch.sum(query.inferiority[entries]))
-    return chosen[fits], {name: columns[name][fits] for name in rules.stat_names}, [tie[fits] for tie in ties]
+    stats = {name: numbers(columns[name][fits]).round(DECIMALS) for name in (*goals, *query.costs)}
+    ties = [stats[tie.stat] if isinstance(tie, Goal) else batch.sum(tie[entries])[fits] for tie in query.ties]
+    return _Kits(chosen[fits], stats, ties)
 
 
-def _pieces(rows: Array) -> list[Pieces]:
-    return [tuple(row[row >= 0].tolist()) for row in rows]
+def _fitting(query: Query, goals: list[str], most: int) -> _Kits:
+    """Every kit within the limits, or at least the `most` best of each group of equal ones."""
+    rules, cover = query.rules, listing.bits(query.cells)
+    chosen = listing.kits(rules, query.wearer, query.slots, query.bother, cover, most, query.positions)
+    size = max(rules.system.most_kits // PARTS, 1)
+    if len(chosen) <= size:
+        return _judged(query, chosen, goals)
+    parts = []
+    with progress.bar("Listing kits", len(chosen)) as bar:
+        for rows in np.split(chosen, range(size, len(chosen), size)):
+            progress.check()
+            parts.append(_judged(query, rows, goals))
+            bar.update(len(rows))
+    stats = {name: np.concatenate([part.stats[name] for part in parts]) for name in parts[0].stats}
+    ties = [np.concatenate(each) for each in zip(*(part.ties for part in parts), strict=True)]
+    return _Kits(np.concatenate([part.chosen for part in parts]), stats, ties)
+
+
+def _in_order(*keys: Array) -> Array:
+    """Row numbers, sorted by the first key and then by the next. NaN comes last."""
+    return np.lexsort(keys[::-1])
 
 
 def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     """The `top` kits, best first."""
-    chosen, columns, keys = _fitting(query, top)
-    if goal:
-        keys.insert(0, goal.sign * columns[goal.stat].astype(float))
-    return _pieces(chosen[np.lexsort(keys[::-1])[:top]])
+    kits = _fitting(query, [goal.stat] if goal else [], top)
+    first = [goal.sign * kits.stats[goal.stat]] if goal else []
+    return kits.pieces(_in_order(*first, *kits.ties)[:top])
 
 
-def levels(query: Query, whole: bool) -> list[Pieces]:
-    """For each value of the headline stat, the cheapest kit or, if `whole`, all that no cheaper one is as light as."""
-    chosen, columns, keys = _fitting(query, 1)
-    level, weight = columns[query.rules.system.headline], columns.get("weight", np.zeros(len(chosen)))
-    lightest: dict[int, float] = {}
+def _has_many_values(query: Query, stat: str, found: Array) -> bool:
+    if stat in query.totals:  # judged as the solver judges it, so that both give the same rows
+        return totals.values(query, totals.of_stats(query, [stat])[stat], MOST_LEVELS) is None
+    return len(np.unique(found)) > MOST_LEVELS
+
+
+def _even_steps(kits: _Kits, merit: Array) -> list[Pieces]:
+    """From the cheapest kit to the one of most merit, the cheapest kit that reaches each step."""
+    cost, *ties = kits.ties
+    order = _in_order(cost, -merit, *ties)
+    order = order[~np.isnan(merit[order])]
+    if not len(order):
+        return []
+    best_so_far = np.maximum.accumulate(merit[order])
+    steps = np.linspace(best_so_far[0], best_so_far[-1], STEPS + 1).round(DECIMALS + 3)
+    return kits.pieces(order[np.unique(np.searchsorted(best_so_far[:-1], steps))])
+
+
+def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
+    """For each level of a stat, the cheapest kit or, if `whole`, all that no cheaper one is as light as."""
+    kits = _fitting(query, [stat], 1)
+    level = kits.stats[stat]
+    if _has_many_values(query, stat, level):
+        return _even_steps(kits, query.rules.system.stat(stat).better * level)
+    weight = np.nan_to_num(kits.stats.get("weight", np.zeros(len(level))), nan=np.inf)
+    order = _in_order(*kits.ties)
+    lightest: dict[float, float] = {}
     found = []
-    for row in np.lexsort(keys[::-1]):
-        if weight[row] < lightest.get(level[row], np.inf):
-            lightest[level[row]] = weight[row] if whole else -np.inf
+    for row in order[~np.isnan(level[order])].tolist():
+        if level[row] not in lightest or (whole and weight[row] < lightest[level[row]]):
+            lightest[level[row]] = weight[row]
             found.append(row)
-    return _pieces(chosen[found])
+    return kits.pieces(found)

@@ -1,5 +1,6 @@
 """Listing a small system's legal kits, so that a search can look at them all."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,7 +10,19 @@ from armorlab.core.fields import Array
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Values
 
-MOST_KITS = 2_000_000
+
+class TooManyKits(ArmorError):
+    """There are more kits than the system's `most_kits`."""
+
+
+def count(slots: Iterable[Sequence[int]]) -> int:
+    """How many kits there are, with one choice from each slot."""
+    return math.prod(len(slot) for slot in slots)
+
+
+def _check(rules: Ruleset, kits: int) -> None:
+    if kits > (most := rules.system.most_kits):
+        raise TooManyKits(f"These rules allow more than the {most:,} kits that can be listed. Exclude some pieces.")
 
 
 def bits(cells: Iterable[int]) -> int:
@@ -33,24 +46,26 @@ def kits(
 
     Given a `stock` of piece positions, in which a piece may come twice, `slots`, `cost` and the rows refer to that.
     """
+    if rules.system.summary is None:
+        _check(rules, count(slots))
     pieces = slice(None) if stock is None else stock
     masks = np.append(np.array([bits(cells) & cover for cells in rules.covers.values()])[pieces], 0)
     summary = rules.system.summary(rules, options)[pieces] if rules.system.summary else None
     codes = np.zeros(len(masks), dtype=np.int64)
-    if summary is not None:
+    if summary is not None:  # pack the totals into one number, so that equal kits have equal codes
         sizes = 1 + sum(summary[[p for p in slot if p >= 0]].max(axis=0, initial=0) for slot in slots)
         codes[:-1] = np.ravel_multi_index(tuple(np.minimum(summary, sizes - 1).T), sizes)
     cost = np.append(cost, 0)
-    later = np.bitwise_or.accumulate([0, *(np.bitwise_or.reduce(masks[list(slot)]) for slot in slots[:0:-1])])[::-1]
+    by_slot = [np.bitwise_or.reduce(masks[list(slot)]) for slot in slots]
+    later = [np.bitwise_or.reduce([0, *by_slot[i + 1 :]]) for i in range(len(slots))]  # what later slots can cover
     chosen = np.empty((1, 0), dtype=np.int32)
     code, covered, spent = np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1)
     for slot, to_come in zip(slots, later, strict=True):
-        if len(chosen) * len(slot) > MOST_KITS:
-            raise ArmorError(f"These rules allow more than the {MOST_KITS:,} kits that can be listed. Exclude some.")
+        _check(rules, len(chosen) * len(slot))
         parent, piece = np.arange(len(chosen)).repeat(len(slot)), np.tile(np.array(slot, np.int32), len(chosen))
         code, covered, spent = code[parent] + codes[piece], covered[parent] | masks[piece], spent[parent] + cost[piece]
         keep = np.flatnonzero((covered | to_come) == cover)
-        if summary is not None:
+        if summary is not None:  # in order of cost within each group of equal kits, all but the first few are surplus
             keep = keep[np.lexsort((spent[keep], covered[keep], code[keep]))]
             surplus = np.zeros(len(keep), dtype=bool)
             surplus[most:] = (code[keep[most:]] == code[keep[:-most]]) & (covered[keep[most:]] == covered[keep[:-most]])

@@ -1,43 +1,56 @@
-"""The search for piecemeal: CP-SAT models, solved on threads so that the caller can show progress and interrupt."""
+"""Searching with CP-SAT, on threads so that the caller can show progress and interrupt."""
+
+from __future__ import annotations
 
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import groupby
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from armorlab.core import kit_text, progress
-from armorlab.core.query import COSTS, Goal, Pieces, Query
+from armorlab.core.query import STEPS, Goal, Pieces, Query
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.rulebooks.piecemeal.regions import Span
-from armorlab.rulebooks.piecemeal.search import Model, Problem
+from armorlab.core.totals import SAFE, Span
+
+if TYPE_CHECKING:
+    from armorlab.core.search_model import Aim, Model, Problem
 
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
 MOST_SETTLED = 150
-Search = Callable[[Model], Iterator[Pieces]]
 
 
-def _run(problem: Problem, groups: Sequence[Any], search: Search, steps: int) -> list[list[Pieces]]:
-    """Search a model for each group of regions."""
-    stop, models, found = threading.Event(), list[Model](), [list[Pieces]() for _ in groups]
+def _problem(query: Query, *goals: str) -> Problem:
+    from armorlab.core.search_model import Problem  # here, since it loads OR-Tools
+
+    return (query.rules.system.search or Problem)(query, query.stats(*goals))
+
+
+def _run(
+    makers: Sequence[Callable[[], Model]], search: Callable[[Model], Iterator[Pieces]], steps: int
+) -> list[Pieces]:
+    """Make each model and search it. The progress bar counts models or, if there is only one, its kits."""
+    models: list[Model] = []
+    stop, found = threading.Event(), [list[Pieces]() for _ in makers]
 
     def work(i: int) -> None:
         if stop.is_set():
             return
-        models.append(model := Model(problem, groups[i]))
+        models.append(model := makers[i]())
         for pieces in search(model):
             found[i].append(pieces)
             if stop.is_set():
                 return
 
     with ThreadPoolExecutor(os.cpu_count()) as pool, progress.bar("Searching", steps) as bar:
-        jobs = [pool.submit(work, i) for i in range(len(groups))]
+        jobs = [pool.submit(work, i) for i in range(len(makers))]
         try:
             while wait(jobs, POLL_SECONDS).not_done:
                 progress.check()
-                bar.update((sum(job.done() for job in jobs) if len(jobs) > 1 else len(found[0])) - bar.n)
+                done = sum(job.done() for job in jobs) if len(jobs) > 1 else len(found[0])
+                bar.update(done - bar.n)
         finally:
             stop.set()
             while not all(job.done() for job in jobs):
@@ -46,29 +59,28 @@ def _run(problem: Problem, groups: Sequence[Any], search: Search, steps: int) ->
                 wait(jobs, POLL_SECONDS)
     for job in jobs:
         job.result()
-    return found
+    return [pieces for each in found for pieces in each]
 
 
-@per_ruleset
-def _known(rules: Ruleset) -> dict[Query, tuple[dict[str, Span], list[Pieces]]]:
-    return {}
+def _settled_ties(problem: Problem) -> list[Aim]:
+    """The ties, down to the order of the table, so that every machine picks the same kit.
 
-
-def _ties(query: Query, settled: bool = True) -> list[Goal]:
-    """The cheaper, then the lighter, then the better copies, then the earlier in the table.
-
-    The last makes every machine pick the same kit. It doubles the work, so long searches go without it.
+    That doubles the work, so large tables and whole frontiers go without it.
     """
-    settled = settled and len(query.rules.positions) <= MOST_SETTLED
-    copies = [Goal("copy")] if query.inferiority.any() else []
-    return [Goal("price"), *[Goal("owned")] * query.thrifty, Goal("weight"), *copies, *[Goal("order")] * settled]
+    if len(problem.query.rules.positions) > MOST_SETTLED:
+        return problem.ties()
+    return [*problem.ties(), *problem.table_order()]
 
 
 def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     """The `top` kits, best first."""
+    goals = [goal] if goal else []
+    problem = _problem(query, *(goal.stat for goal in goals))
+    if goal not in [Goal(stat, -1) for stat in query.costs]:
+        problem.drop_outclassed(top)
 
     def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives([*filter(None, [goal]), *_ties(query)])
+        objectives = model.objectives([*goals, *_settled_ties(problem)])
         seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
         while len(seen) < top and (pieces := model.solve(objectives)) is not None:
             if (text := kit_text.write(*query.answer(pieces))) not in seen:
@@ -76,34 +88,90 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
                 yield pieces
             model.forbid(pieces)
 
-    problem = Problem(query)
-    if top == 1 and goal not in [Goal(stat, -1) for stat in COSTS]:
+    return _run([problem.model], search, top)
+
+
+def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
+    """For each level of a stat, the cheapest kit or, if `whole`, each lighter one in turn until none is left."""
+    problem = _problem(query, stat)
+    if stat in problem.sums:
+        problem.usable &= ~problem.sums[stat].unknown
+    if stat not in query.costs:
         problem.drop_outclassed()
-    return _run(problem, [problem.types], search, top)[0]
+    values = problem.levels(stat)
+    if values is None:
+        return _even_steps(problem, stat)
+    makers = [partial(problem.model_at, stat, value) for value in values]
+    if whole:
+        return _frontier(problem, stat, makers)
+    return _run(makers, partial(_first, _settled_ties(problem)), len(makers))
 
 
-def levels(query: Query, whole: bool) -> list[Pieces]:
-    """For each armor type, the cheapest kit or, if `whole`, each lighter one in turn until none is left."""
-    problem = Problem(query)
-    problem.drop_outclassed()
-    weights = problem.sums["weight"].each
+def _first(aims: Sequence[Aim], model: Model) -> Iterator[Pieces]:
+    """A model's best kit, if it has any."""
+    if (pieces := model.solve(model.objectives(aims))) is not None:
+        yield pieces
+
+
+def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
+    """From the cheapest kit to the best by a stat, the cheapest kit that reaches each step."""
+    better = problem.query.rules.system.stat(stat).better
+    cost, *ties = problem.ties()
+    goal, ends = Goal(stat, -better), list[int]()
+
+    def find_ends(model: Model) -> Iterator[Pieces]:
+        for aims in ([cost, goal], [goal]):
+            for pieces in _first(aims, model):
+                ends.append(better * model.solver.value(model.value(stat)))
+                yield pieces
+
+    if not _run([problem.model], find_ends, 2):
+        return []
+
+    def reaching(merit: int) -> Model:
+        model = problem.model()
+        model.hold(stat, (merit, SAFE) if better > 0 else (-SAFE, -merit))
+        return model
+
+    low, high = ends
+    steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
+    found = _run([partial(reaching, merit) for merit in steps], partial(_first, [cost, goal, *ties]), len(steps))
+    return _distinct(problem, found)
+
+
+def _distinct(problem: Problem, found: list[Pieces]) -> list[Pieces]:
+    """One kit for each price. Several steps may lead to the same kit, or to its equal."""
+    cost = problem.ties()[0]
+    each = problem.cost(cost.stat) if isinstance(cost, Goal) else cost
+    return list({int(each[list(pieces)].sum()): pieces for pieces in found}.values())
+
+
+@per_ruleset
+def _known(rules: Ruleset) -> dict[tuple[Query, str], tuple[dict[str, Span], list[Pieces]]]:
+    return {}
+
+
+def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]) -> list[Pieces]:
+    """In each model, the cheapest kit and then each lighter one."""
+    query, weights = problem.query, problem.cost("weight")
 
     def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives(_ties(query, settled=not whole))
+        objectives = model.objectives(problem.ties())
         while (pieces := model.solve(objectives)) is not None:
             yield pieces
-            if not whole:
+            if not weights.any():
                 return
-            model.bound(weights, (-1, int(weights[list(pieces)].sum()) - 1))
+            model.bound(weights, (-SAFE, int(weights[list(pieces)].sum()) - 1))
 
     # A lower purse or weight limit only cuts points off a frontier, so a wider one found earlier still holds.
-    known, spans = _known(query.rules) if whole else {}, {stat: problem.span(stat) for stat in COSTS}
-    rest = query.without(*(limit for limit in query.limits if limit.stat in COSTS and limit.kind == "at most"))
-    groups = [list(group) for _, group in groupby(problem.types, lambda case: case[0].row)]
-    wider, found = known.get(rest, (None, []))
-    if wider is None or any(spans[stat][1] > wider[stat][1] for stat in COSTS):
-        found = [pieces for each in _run(problem, groups, search, len(groups)) for pieces in each]
+    # A limit also rules out pieces of unknown weight, which `within` would miss.
+    costs = [name for name in query.costs if not problem.sums[name].unknown.any()]
+    known, spans = _known(query.rules), {name: problem.span(name) for name in costs}
+    rest = query.without(*(limit for limit in query.limits if limit.stat in costs and limit.kind == "at most"))
+    wider, found = known.get((rest, stat), (None, []))
+    if wider is None or any(spans[name][1] > wider[name][1] for name in costs):
+        found = _run(makers, search, len(makers))
         if len(known) >= MOST_KNOWN:
             known.clear()
-        known[rest] = spans, found
+        known[rest, stat] = spans, found
     return [pieces for pieces in found if problem.within(pieces, spans)]

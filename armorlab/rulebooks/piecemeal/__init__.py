@@ -1,6 +1,7 @@
 """Cenwulf's optional armor rules for Rolemaster: pieces add up to an armor value, which sets an armor type."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,11 +9,15 @@ from armorlab.core import body, tables
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
+from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Stat, Step, System, Values, cost_steps, sum_text
 from armorlab.core.tables import Table, weakest
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
+
+if TYPE_CHECKING:
+    from armorlab.core.search_model import Problem
 
 MOST_MAGIC = 1000
 
@@ -106,6 +111,12 @@ def gaps(rules: Ruleset) -> Iterable[tuple[str, str]]:
             yield piece, f"{row['material']} has no arm covering value for {listed(places)}, so it counts 0"
 
 
+def _search(query: Query, stats: Sequence[str]) -> "Problem":
+    from armorlab.rulebooks.piecemeal import search  # here, since it loads OR-Tools
+
+    return search.Problem(query, stats)
+
+
 def _modifier(name: str) -> Field:
     return Field(name, "whole", low=-1000, high=1000)
 
@@ -184,8 +195,8 @@ SYSTEM = System(
         Stat("arm_covering", "Arm covering", -1, on_card=False),
         Stat("bow_modifier", "Bow modifier", 1, penalty=True),
         Stat("crossbow_modifier", "Crossbow modifier", 1, penalty=True),
-        Stat("magic_bonus", "Magic bonus", on_card=False),
-        Stat("wear_modifier", "Wear modifier", on_card=False),
+        Stat("magic_bonus", "Magic bonus", on_card=False, searchable=False),
+        Stat("wear_modifier", "Wear modifier", on_card=False, searchable=False),
         Stat("db", "Defensive bonus", 1, searchable=False),
         Stat("weight", "Weight", -1, "lb"),
         Stat("price", "Price", -1, "pence"),
@@ -197,6 +208,8 @@ SYSTEM = System(
     max_magic=lambda rules: np.full(len(rules.positions), MOST_MAGIC),
     wear=WEAR,
     slot_setting=("layering", "free"),
+    search=_search,
+    search_sliders=(("bow_modifier", "Worst bow"), ("maneuver_untrained", "Worst maneuver")),
     faults=faults,
     gaps=gaps,
 )

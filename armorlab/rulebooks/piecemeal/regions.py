@@ -12,10 +12,10 @@ import numpy as np
 from armorlab.core.fields import Array
 from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.totals import Span
 from armorlab.rulebooks.piecemeal import judging, wear
 
 FAR = 10**9
-Span = tuple[int, int]
 
 
 class Region(NamedTuple):

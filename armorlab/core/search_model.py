@@ -1,0 +1,224 @@
+"""A query as a CP-SAT model: a yes or no for each copy in stock, with every amount in whole units.
+
+These classes search by any stats that add up over the pieces. A system that can state other rules as constraints
+extends both, and offers its `Problem` as `System.search`. OR-Tools is slow to load, so import this only to search.
+"""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from ortools.sat.python import cp_model
+
+from armorlab.core import batches, totals
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Array
+from armorlab.core.query import MOST_LEVELS, Goal, Pieces, Query
+from armorlab.core.totals import SAFE, Span, Sum
+
+Expression = Any
+"""A linear expression in a model's variables, or a plain number."""
+Aim = Goal | Array
+"""Something to make least: a goal, or the sum of an amount that each copy in stock has."""
+TUNING = {
+    "num_workers": 1,
+    "cp_model_presolve": False,
+    "cp_model_probing_level": 0,
+    "symmetry_level": 0,
+    "cut_level": 0,
+    "linearization_level": 2,
+    "catch_sigint_signal": False,
+}
+
+
+class Problem:
+    """The parts of a query that all of its models share. `stats` are all that its goals, limits and ties name."""
+
+    def __init__(self, query: Query, stats: Sequence[str]) -> None:
+        self.query = query
+        self.sums = self._sums(stats)
+        self.usable = self._wearable()
+        for limit in query.limits:
+            if limit.stat in self.sums:
+                self.usable &= ~self.sums[limit.stat].unknown
+        self.on = np.array([copy.on for copy in query.stock], dtype=bool)
+        covers = [query.rules.covers[copy.worn.piece] for copy in query.stock]
+        over = {tuple(cell in cells for cells in covers) for cell in query.cells}
+        self.covering = np.array(sorted(over), dtype=bool).reshape(len(over), len(covers))
+
+    def _sums(self, stats: Sequence[str]) -> dict[str, Sum]:
+        return totals.of_stats(self.query, stats)
+
+    def _wearable(self) -> Array:
+        """Which copies this wearer can wear at all."""
+        alone = self.query.batch(np.arange(len(self.query.stock))[:, None])
+        wearable = np.ones(alone.size, dtype=bool)
+        wearable[[row for row, _, _ in batches.illegal(self.query.rules, alone)]] = False
+        return wearable
+
+    def _traits(self) -> list[Array]:
+        """All that the search can tell of each copy, besides its place and its costs."""
+        others = [total for stat, total in self.sums.items() if stat not in self.query.costs]
+        return [total.ranking() for total in others]
+
+    def ties(self) -> list[Aim]:
+        """What decides between kits that meet a goal equally."""
+        return list(self.query.ties)
+
+    def table_order(self) -> list[Aim]:
+        """The last tie: slot by slot, an empty one and then the earlier piece. That is how kits are listed, too."""
+        aims: list[Aim] = []
+        for slot in self.query.slots:
+            copies = [copy for copy in slot if copy >= 0]
+            places = np.zeros(len(self.query.stock), dtype=np.int64)
+            places[copies] = np.arange(1, len(copies) + 1)
+            aims.append(places)
+        return aims
+
+    def span(self, stat: str) -> Span:
+        """The limits on a sum, in its whole units and without its offset."""
+        return self.sums[stat].span(limit for limit in self.query.limits if limit.stat == stat)
+
+    def within(self, pieces: Pieces, spans: dict[str, Span]) -> bool:
+        """Whether a kit's sums are within these spans."""
+        return all(low <= self.sums[stat].each[list(pieces)].sum() <= high for stat, (low, high) in spans.items())
+
+    def cost(self, stat: str) -> Array:
+        """Each copy's price or weight in whole units, which is 0 in a system that has none."""
+        return self.sums[stat].ranking() if stat in self.query.costs else np.zeros(len(self.usable), dtype=np.int64)
+
+    def drop_outclassed(self, top: int = 1) -> None:
+        """Leave out each piece that `top` twins beat: pieces for its slot that differ only in being as cheap and light.
+
+        Swapping in a twin changes no other stat, so this is safe when only the `top` kits are wanted and nothing asks
+        for a higher price or weight.
+        """
+        query, price, weight = self.query, self.cost("price"), self.cost("weight")
+        if any(limit.stat in query.costs and limit.kind != "at most" for limit in query.limits):
+            return
+        place = [query.rules.slot_of[query.positions], *self.covering]
+        kinds = np.column_stack([*place, query.is_owned, self.on, *self._traits()]).tolist()
+        allowed = {copy for slot in query.slots for copy in slot}
+        lightest: dict[tuple[int, ...], list[int]] = {}  # by kind, the weights of the cheaper twins, in order
+        for copy in np.lexsort((query.inferiority, weight, price)).tolist():
+            if copy in allowed and self.usable[copy]:
+                twins = lightest.setdefault(tuple(kinds[copy]), [])
+                if len(twins) >= top and twins[top - 1] <= weight[copy]:
+                    self.usable[copy] = False
+                else:
+                    insort(twins, weight[copy])
+
+    def levels(self, stat: str) -> list[int] | None:
+        """The values that a stat may take, as `Model.value` counts them; or None if they are too many to take each."""
+        return totals.values(self.query, self.sums[stat], MOST_LEVELS)
+
+    def model(self) -> Model:
+        """Every kit that the query allows."""
+        return Model(self, self.usable)
+
+    def model_at(self, stat: str, level: int) -> Model:
+        """The kits at one of a stat's `levels`."""
+        model = self.model()
+        model.hold(stat, (level, level))
+        return model
+
+
+class Model:
+    """The kits that can be made of the `useful` copies, within the query's slots, cover and limits on sums."""
+
+    def __init__(self, problem: Problem, useful: Array) -> None:
+        self.problem, self.model, self.solver = problem, cp_model.CpModel(), cp_model.CpSolver()
+        for name, value in TUNING.items():
+            setattr(self.solver.parameters, name, value)
+        query, pieces = problem.query, list[int]()
+        self.worn: list[cp_model.IntVar] = []
+        for slot in query.slots:
+            copies = [copy for copy in slot if copy >= 0 and useful[copy]]
+            choices = [self.model.new_bool_var("") for _ in copies]
+            if -1 not in slot:
+                self.model.add_exactly_one(choices)
+            elif len(choices) > 1:
+                self.model.add_at_most_one(choices)
+            pieces += copies
+            self.worn += choices
+        self.pieces = np.array(pieces, dtype=np.int64)
+        for over in problem.covering[:, self.pieces]:
+            self.model.add_bool_or([self.worn[i] for i in np.flatnonzero(over)])
+        if not query.coverable:
+            self.model.add_bool_or([])
+        self._constrain()
+
+    def _constrain(self) -> None:
+        """Add the limits on stats."""
+        for stat, total in self.problem.sums.items():
+            self.bound(total.each, self.problem.span(stat))
+
+    def total(self, each: Array) -> Expression:
+        """The sum over the copies worn of an amount that each copy in stock has."""
+        return cp_model.LinearExpr.weighted_sum(self.worn, each[self.pieces].tolist())
+
+    def bound(self, each: Array, span: Span, when: cp_model.IntVar | None = None) -> None:
+        """Keep a sum of amounts within a span, always or only `when` a variable is true."""
+        amounts = each[self.pieces]
+        if span[0] > np.minimum(amounts, 0).sum() or span[1] < np.maximum(amounts, 0).sum():
+            constraint = self.model.add_linear_constraint(self.total(each), *span)
+            if when is not None:
+                constraint.only_enforce_if(when)
+
+    def value(self, stat: str) -> Expression:
+        """A stat in whole units, give or take a constant."""
+        return self.total(self.problem.sums[stat].each)
+
+    def hold(self, stat: str, span: Span) -> None:
+        """Keep a stat's `value` within a span."""
+        self.model.add_linear_constraint(self.value(stat), *span)
+
+    def _aim(self, aim: Aim) -> tuple[Expression, int]:
+        """An expression to make least, and how far apart its values can be."""
+        each = self.problem.sums[aim.stat].ranking(aim.sign) if isinstance(aim, Goal) else aim
+        return self.total(each), int(np.abs(each[self.pieces]).sum())
+
+    def objectives(self, aims: Iterable[Aim]) -> list[Expression]:
+        """Aims in order of importance, packed into as few objectives as stay exact."""
+        packed: list[tuple[Expression, int]] = []
+        decided = set[str]()
+        for aim in aims:
+            if isinstance(aim, Goal):
+                if aim.stat in decided:
+                    continue
+                decided.add(aim.stat)
+            expression, spread = self._aim(aim)
+            if packed and not spread:
+                continue
+            if packed and (packed[-1][1] + 1) * (spread + 1) < SAFE:
+                first, size = packed.pop()
+                expression, spread = first * (spread + 1) + expression, size * (spread + 1) + spread
+            packed.append((expression, spread))
+        return [expression for expression, _ in packed]
+
+    def solve(self, objectives: Sequence[Expression]) -> Pieces | None:
+        """The best kit, or None if there is proved to be none."""
+        model = self.model.clone() if len(objectives) > 1 else self.model
+        for number, objective in enumerate(objectives, 1):
+            model.minimize(objective)
+            status = self.solver.solve(model)
+            if status == cp_model.MODEL_INVALID:
+                raise RuntimeError(self.solver.solution_info())
+            if status == cp_model.INFEASIBLE:
+                return None
+            if status != cp_model.OPTIMAL:
+                raise ArmorError(
+                    "The search stopped before it could prove its answer, perhaps for lack of memory. "
+                    "Try again, with more limits or with some pieces excluded."
+                )
+            if number < len(objectives):
+                model.add(objective == self.solver.value(objective))
+        chosen = np.array(self.solver.response_proto.solution, dtype=bool)[: len(self.pieces)]
+        return tuple(self.pieces[chosen].tolist())
+
+    def forbid(self, pieces: Pieces) -> None:
+        """Rule out exactly this kit."""
+        self.model.add_bool_or([~x if piece in pieces else x for piece, x in zip(self.pieces, self.worn, strict=True)])
