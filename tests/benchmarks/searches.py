@@ -2,7 +2,7 @@ import random
 
 import armorlab as al
 from armorlab.core import body
-from tests import generate
+from tests import defined, generate
 from tests.benchmarks.measure import each, once, peak, timed, versus
 from tests.benchmarks.plain_cp_sat import Plain
 
@@ -66,3 +66,17 @@ def run(seed):
     yield "`swaps`", each(al.swaps, generate.kits(rules, 9, seed))
     for small in (al.load("adnd"), al.load("dicerank", method="coverage")):
         yield f"Frontier, {small.name}", timed(lambda s=small: al.frontier(s))
+    yield (
+        "`optimize`, best HârnMaster protection for a purse",
+        each(
+            lambda p: al.optimize(defined.harn().amend(), maximize="protection", at_most={"price": p}),
+            rng.sample(range(200, 5000), 9),
+        ),
+    )
+    yield "Frontier, HârnMaster", timed(lambda: al.frontier(defined.harn().amend()))
+    adnd = generate.bigger_adnd(al.load("adnd"), 750, seed)
+    yield (
+        "`optimize`, best AD&D armor class for a purse, 750 pieces",
+        each(lambda p: al.optimize(adnd, "armor_class", at_most={"price": p}), rng.sample(range(10, 2000), 9)),
+    )
+    yield "Frontier, adnd, 750 pieces", each(al.frontier, [adnd.amend() for _ in range(3)])

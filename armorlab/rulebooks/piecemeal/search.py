@@ -163,6 +163,18 @@ class Model(search_model.Model):
         av = model.new_int_var(0, int(each[self.pieces].sum()), "")
         model.add_max_equality(av, [self.total(each) - left, least])
         model.add(av <= self.total(each))  # a piece's own wear is never eased
+
+        # The rest follows from the above, but the solver cannot bound a min or a max well until it knows which side
+        # holds. Given that choice to branch on, it meets only plain sums.
+        keeps_share, at_brink = model.new_bool_var(""), model.new_bool_var("")
+        model.add(left == share).only_enforce_if(keeps_share)
+        model.add(left < share).only_enforce_if(~keeps_share)
+        model.add(left == bearable).only_enforce_if(~keeps_share)
+        model.add(av == self.total(each) - left).only_enforce_if(~at_brink)
+        model.add(av > self.total(each) - left).only_enforce_if(at_brink)
+        model.add(av == least).only_enforce_if(at_brink)
+        choices = [keeps_share, at_brink, *(when for when, *_ in stripped)]
+        model.add_decision_strategy(choices, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
         return av
 
     def _arms(self) -> None:
