@@ -207,7 +207,7 @@ class Shop(Panel):
             why = answers.why_not(self._query, self._rules.system.headline)
             return f"{why} This is only the cheapest kit within the limits."
         if len(self._query.costs) < 2:
-            return "Each dot is the least that its armor takes. Click one to see it."
+            return "Each dot is the cheapest, lightest or simplest kit that gives its armor. Click one to see it."
         return "Each dot is a kit that no other of its armor beats on both price and weight. Click one to see it."
 
     def view(self) -> View:

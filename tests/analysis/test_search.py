@@ -13,6 +13,7 @@ from ortools.sat.python import cp_model
 
 import armorlab as al
 from armorlab.core import body, progress
+from armorlab.core.fields import show
 from tests import generate
 from tests.benchmarks.plain_cp_sat import Plain
 
@@ -73,7 +74,7 @@ def pareto(kits, level):
 def as_worn(rules, found):
     found = found.assign(cost=found.get("cost", found.get("price", 0)))
     for _, row in found.iterrows():
-        assert [str(x) for x in rules.wear(row.pieces).stats()] == [str(x) for x in row[rules.stat_names]]
+        assert [show(x) for x in rules.wear(row.pieces).stats()] == [show(x) for x in row[rules.stat_names]]
     assert found.pieces.is_unique
     return found
 
