@@ -6,7 +6,7 @@ import pandas as pd
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, SKY, YELLOW, Chart, Data, Plot
 from armorlab.core.names import Names
-from armorlab.core.query import Query, numbers
+from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset, as_rules
 
 
@@ -47,7 +47,9 @@ def frontier(
     searched = getattr(kits, "attrs", {}).get("by", system.headline)
     stat = system.stat(Names(rules.stat_names).find(searched if by is None else by, "stat", rules.label))
     rows = columns(kits, "al.frontier", pieces="pieces", level=stat.name)
-    rows = rows.assign(level=numbers(rows["level"].to_numpy()), pick=kits.index, chosen=kits.index == chosen)
+    rows = rows.assign(pick=kits.index, chosen=kits.index == chosen)
+    if rows["level"].dtype == bool:
+        rows["level"] = rows["level"].astype(int)
     costs = [system.stat(name) for name in Query(rules).costs if name in kits]
     if costs:
         rows["cost"], x = kits["cost" if "cost" in kits else costs[0].name], Axis(costs[0].title)
