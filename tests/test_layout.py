@@ -53,7 +53,7 @@ def test_no_circle_of_imports_leaves_core():
 
 
 def test_a_first_result_loads_no_heavy_library():
-    heavy = "{'altair', 'ipywidgets', 'ortools', 'openpyxl', 'icepool', 'vl_convert', 'chardet'}"
+    heavy = "{'altair', 'ipywidgets', 'ortools', 'openpyxl', 'icepool', 'vl_convert', 'chardet', 'jinja2'}"
     code = (
         f"import sys, armorlab as al; al.load('piecemeal').wear('mail cowl').stats(); print({heavy} & set(sys.modules))"
     )

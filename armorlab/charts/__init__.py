@@ -16,6 +16,7 @@ damage_stopped = drawn(duels.damage_stopped)
 damage_taken = drawn(duels.damage_taken)
 survival = drawn(duels.survival)
 break_even = drawn(duels.break_even)
+harm = drawn(duels.harm)
 chance_to_hit = drawn(duels.chance_to_hit)
 shield_use = drawn(duels.shield_use)
 armor_check = drawn(duels.armor_check)
@@ -46,6 +47,7 @@ __all__ = [
     "damage_taken",
     "drift",
     "frontier",
+    "harm",
     "maneuver_bands",
     "method_gap",
     "missile_bands",

@@ -67,13 +67,24 @@ def _extent(rules: Ruleset) -> tuple[int, int, int]:
 
 
 def av_to_at(subject: Kit | Ruleset, width: int = 620) -> Plot:
-    """Which armor type does each AV give? A kit is marked, with its distance to the next step and the previous."""
+    """Which armor type does each AV give? A kit is marked, with its distance to the next step and the previous.
+
+    Parameters
+    ----------
+    subject
+        Piecemeal rules, or a kit under them.
+    width
+        The plot's width in pixels.
+    """
     rules, kit = curves.subject(subject)
     highest, *types = _extent(rules)
     top = math.ceil((max(highest, kit.values["av"] if kit else 0) + 20) / 100) * 100
-    you = [curves.margins(kit) | {"kit": "This kit: AV {av}, AT {armor_type}".format_map(kit.values)}] if kit else []
-    if kit and not kit.intact:
-        you[0] |= {"av": None, "start": None, "end": None, "armor_type": None}
+    you = []
+    if kit:
+        mark = curves.margins(kit) | {"kit": f"This kit: AV {kit.values['av']}, AT {kit.values['armor_type']}"}
+        if not kit.intact:  # no armor lies on no curve, so only the words show
+            mark |= dict.fromkeys(("av", "start", "end", "armor_type"))
+        you.append(mark)
     fixed = {"bases": _bases(rules), "top": top, "types": tuple(types), "width": width}
     return Plot(_draw_steps, {"steps": _steps(rules, top), "you": you}, fixed)
 
@@ -93,10 +104,8 @@ def _draw_maneuver(rows: Data, bases: tuple[str, ...], width: int) -> Chart:
         "maneuver": "At this skill",
         "maneuver_untrained": "Untrained",
     }
-    base, axis = (
-        _by_type(rows).encode(tooltip=[alt.Tooltip(f"{k}:Q", title=v) for k, v in names.items()]),
-        Axis("Maneuver modifier", "d"),
-    )
+    base = _by_type(rows).encode(tooltip=[alt.Tooltip(f"{field}:Q", title=name) for field, name in names.items()])
+    axis = Axis("Maneuver modifier", "d")
     bands = base.mark_bar(size=14, minBandSize=2).encode(
         axis.on(alt.Y, "maneuver_trained"), _by_base(bases), y2="maneuver_untrained:Q"
     )
@@ -117,17 +126,35 @@ def _draw_quickness(rows: Data, bases: tuple[str, ...], width: int) -> Chart:
 
 
 def maneuver_bands(subject: Kit | Ruleset, skill: int | None = None, width: int = 400) -> Plot:
-    """How clumsy is each armor type, from trained to untrained, and at one skill bonus (the kit's unless given)?"""
+    """How clumsy is each armor type, from trained to untrained, and at one skill bonus (the kit's unless given)?
+
+    Parameters
+    ----------
+    subject
+        Piecemeal rules, or a kit under them.
+    skill
+        The armor skill bonus to mark.
+    width
+        The plot's width in pixels.
+    """
     rules, kit = curves.subject(subject)
-    rows = curves.maneuvers(
-        rules, rules.options["skill"].read((kit.options["skill"] if kit else 0) if skill is None else skill)
-    )
+    if skill is None:
+        skill = kit.options["skill"] if kit else 0
+    rows = curves.maneuvers(rules, rules.options["skill"].read(skill))
     rows["yours"] = rows["armor_type"] == (kit.values["armor_type"] if kit else -1)
     return Plot(_draw_maneuver, {"rows": rows}, {"bases": _bases(rules), "width": width})
 
 
 def quickness_bands(subject: Kit | Ruleset, width: int = 320) -> Plot:
-    """How much of a Quickness bonus does each armor type cancel?"""
+    """How much of a Quickness bonus does each armor type cancel?
+
+    Parameters
+    ----------
+    subject
+        Piecemeal rules, or a kit under them.
+    width
+        The plot's width in pixels.
+    """
     rules, kit = curves.subject(subject)
     rows = curves.types(rules)
     rows = rows.assign(yours=rows["armor_type"] == (kit.values["armor_type"] if kit else -1))
@@ -148,7 +175,15 @@ def _draw_missiles(rows: Data, you: Data, top: int, width: int) -> Chart:
 
 
 def missile_bands(subject: Kit | Ruleset, width: int = 700) -> Plot:
-    """What does arm covering cost a bow and a crossbow? A kit is marked on both."""
+    """What does arm covering cost a bow and a crossbow? A kit is marked on both.
+
+    Parameters
+    ----------
+    subject
+        Piecemeal rules, or a kit under them.
+    width
+        The plot's width in pixels.
+    """
     rules, kit = curves.subject(subject)
     covering = kit.values["arm_covering"] if kit else 0
     top = math.ceil((max(rules.column("missile_bands", "min_covering").max(), covering) + 5) / 30) * 30
@@ -175,11 +210,23 @@ def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int
     return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)
 
 
-_decay = lru_cache(maxsize=16)(lambda kit: curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]])
+@lru_cache(maxsize=16)
+def _decay(kit: Kit) -> pd.DataFrame:
+    return curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]]
 
 
 def wear(kit: Kit, hits: int | None = None, width: int = 700) -> Layout:
-    """How do the armor type and DB fall as hits mount up, through to destruction? `hits` marks one point."""
+    """How do the armor type and DB fall as hits mount up, through to destruction?
+
+    Parameters
+    ----------
+    kit
+        A piecemeal kit.
+    hits
+        A number of hits to mark.
+    width
+        The plot's width in pixels.
+    """
     curves.subject(as_kit(kit))
     after = [] if hits is None else [kit.after_battle(hits).values]
     you = [{"hits": hits, **{name: values[name] for name in ("av", "armor_type", "db")}} for values in after]

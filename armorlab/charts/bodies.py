@@ -6,33 +6,74 @@ import altair as alt
 
 from armorlab.charts.plots import Chart, Data, Plot
 from armorlab.core.kit import Kit, as_kit
-from armorlab.render import figure
+from armorlab.render import figure, protection
+
+_X = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, figure.WIDTH], nice=False))
+_Y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[figure.HEIGHT, -2], nice=False))
+_TIPS = [alt.Tooltip("location:N", title="Location"), alt.Tooltip("layers:N", title="Layers")]
 
 
-def _draw(rows: Data, title: str, zoom: float, key_columns: int) -> Chart:
-    x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[0, figure.WIDTH], nice=False))
-    y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[figure.HEIGHT, -2], nice=False))
-    base, bare = alt.Chart(rows).encode(x, y), alt.when(alt.datum.material == figure.BARE)
-    key: dict[str, Any] = {"symbolType": "square", "symbolSize": 110, "symbolStrokeColor": figure.BARE_OUTLINE}
-    legend = alt.Legend(title=None, orient="bottom", columns=key_columns, offset=6, **key)
-    shapes = base.mark_point(size=(2 * zoom) ** 2, opacity=1, strokeWidth=0.8, strokeJoin="round").encode(
+def _shapes(rows: Data, zoom: float) -> Chart:
+    bare = alt.when(alt.datum.material == figure.BARE)
+    marks = alt.Chart(rows).mark_point(size=(2 * zoom) ** 2, opacity=1, strokeWidth=0.8, strokeJoin="round")
+    return marks.encode(
+        _X,
+        _Y,
         alt.Shape("path:N", scale=None),
-        alt.Fill("material:N", scale=alt.Scale(range={"field": "colour"}), legend=legend),
         stroke=bare.then(alt.value(figure.BARE_OUTLINE)).otherwise(alt.value(figure.OUTLINE)),
         strokeDash=bare.then(alt.value([2, 2])).otherwise(alt.value([1, 0])),
-        tooltip=[alt.Tooltip("location:N", title="Location"), alt.Tooltip("layers:N", title="Layers")],
     )
-    badges = base.transform_filter("datum.badge")
+
+
+def _framed(layers: list[Chart], title: str | alt.Title, zoom: float) -> Chart:
+    sides = [{"x": centre, "y": figure.HEIGHT - 4, "view": view} for view, centre in figure.CENTRES.items()]
+    captions = alt.Chart(alt.InlineData(sides)).mark_text(color="#555555").encode(_X, _Y, text="view:N")
+    return alt.layer(*layers, captions).properties(title=title, width=figure.WIDTH * zoom, height=figure.HEIGHT * zoom)
+
+
+def _draw_materials(rows: Data, title: str, zoom: float) -> Chart:
+    key: dict[str, Any] = {"symbolType": "square", "symbolSize": 110, "symbolStrokeColor": figure.BARE_OUTLINE}
+    legend = alt.Legend(title=None, orient="bottom", columns=4 if zoom > 1 else 2, offset=6, **key)
+    fill = alt.Fill("material:N", scale=alt.Scale(range={"field": "colour"}), legend=legend)
+    badges = alt.Chart(rows).encode(_X, _Y).transform_filter("datum.badge")
     discs = badges.mark_point(size=250 * zoom**2, fill="white", stroke=figure.INK, strokeWidth=0.8, opacity=1)
     numbers = badges.mark_text(fontWeight="bold", fontSize=max(10 * zoom, 8)).encode(text="badge:N")
-    sides = [{"x": centre, "y": figure.HEIGHT - 4, "view": view} for view, centre in figure.CENTRES.items()]
-    captions = alt.Chart(alt.InlineData(sides)).mark_text(color="#555555").encode(x, y, text="view:N")
-    return alt.layer(shapes, discs, numbers, captions).properties(
-        title=title, width=figure.WIDTH * zoom, height=figure.HEIGHT * zoom
+    return _framed([_shapes(rows, zoom).encode(fill, tooltip=_TIPS), discs, numbers], title, zoom)
+
+
+def _draw_protection(rows: Data, title: str, family: str, key: str, zoom: float) -> Chart:
+    tips = [*_TIPS, alt.Tooltip("value:N", title=family)]
+    shapes = _shapes(rows, zoom).encode(alt.Fill("colour:N", scale=None), tooltip=tips)
+    places = alt.Chart(rows).transform_filter("datum.number !== ''").transform_calculate(y="datum.number_y")
+    places = places.encode(_X, _Y, text="number:N", tooltip=tips)
+    font: dict[str, Any] = {"fontWeight": "bold", "fontSize": alt.expr(f"datum.size * {zoom}")}
+    # A rim in the place's own shade keeps outlines from running through a number.
+    rims = places.mark_text(strokeWidth=2 * zoom, strokeJoin="round", stroke=alt.expr("datum.colour"), **font)
+    numbers = places.mark_text(color=figure.INK, **font)
+    return _framed([shapes, rims, numbers], alt.Title(title, subtitle=key), zoom)
+
+
+def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: str | None = None) -> Plot:
+    """What does a kit cover, and how well? The body front and back, with the layers in the tooltip.
+
+    Parameters
+    ----------
+    kit
+        The kit to draw.
+    title
+        A heading in place of the usual one.
+    zoom
+        The figure's size; at 1 it is 208 pixels wide.
+    stat
+        A stat that differs by location, such as `"edge"`, to shade each place by; or `"materials"`, to colour it by
+        its hardest material. Unless given, it is the system's first stat by location, if it has any.
+    """
+    family = protection.choose(as_kit(kit).rules, stat)
+    if family is None:
+        fixed = {"title": title or "What is covered?", "zoom": zoom or 1.1}
+        return Plot(_draw_materials, {"rows": figure.patches(kit)}, fixed)
+    name = protection.title(family)
+    fixed = {"title": title or f"{name}, place by place", "family": name, "zoom": zoom or 1.25}
+    return Plot(
+        _draw_protection, {"rows": protection.patches(kit, family)}, fixed | {"key": protection.key(kit.rules, family)}
     )
-
-
-def body(kit: Kit, title: str = "What is covered?", zoom: float = 1.1) -> Plot:
-    """What does a kit cover? The body front and back, coloured by the hardest material, with layers in the tooltip."""
-    fixed = {"title": title, "zoom": zoom, "key_columns": 4 if zoom > 1 else 2}
-    return Plot(_draw, {"rows": figure.patches(as_kit(kit))}, fixed)

@@ -1,6 +1,6 @@
 """Charts of what a conversion or a house rule changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import altair as alt
@@ -12,40 +12,63 @@ from armorlab.analysis.design import compare
 from armorlab.charts import marks
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
+from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, labelled
-from armorlab.core.ruleset import Ruleset
+from armorlab.core.ruleset import Ruleset, as_rules, labels
+from armorlab.render.templating import plain
 
+Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str]
 _FIDELITY = alt.Scale(type="pow", exponent=3, domain=[0, 1], range=["#F4F9FC", BLUE], interpolate="rgb")
 
 
 def _grids(rows: pd.DataFrame, title: str, subtitle: str) -> Layout:
     """A grid of tiles for each source system, two to a row, shaded by fidelity."""
     plots = []
+    step = max(52, 6 * max((len(str(label)) for label in rows["x"]), default=0) - 2)  # room for each column's label
     groups = sorted(rows.groupby("system", sort=False), key=lambda pair: -pair[1]["y"].nunique())
     for i, (system, part) in enumerate(groups):
         legend = (
             alt.Legend(title="Fidelity", orient="bottom", values=[0, 0.7, 0.9, 1]) if i == len(groups) - 1 else None
         )
-        fixed = {"title": alt.Title(title.format(system), subtitle=subtitle), "x": None, "y": None, "step": (52, 19)}
+        fixed = {"title": alt.Title(title.format(system), subtitle=subtitle), "x": None, "y": None, "step": (step, 19)}
         colour = alt.Color("fidelity:Q", scale=_FIDELITY, legend=legend)
         plots.append(Plot(marks.tiles, {"rows": part}, fixed | {"colour": colour, "dark": "datum.fidelity > 0.88"}))
     return [plots[i : i + 2] for i in range(0, len(plots), 2)]
 
 
 def conversions(table: pd.DataFrame) -> Layout:
-    """What does each kit become in each system? Takes rows from `al.conversion_table`."""
+    """What does each kit become in each system?
+
+    Parameters
+    ----------
+    table
+        Rows from `al.conversion_table`.
+    """
     rows = columns(
         table, "al.conversion_table", system="system", x="to", y="kit", tip="pieces", fidelity="fidelity", text="value"
     )
-    return _grids(rows, "From {}", "AT, AC, dice rank, chest AC or soak; darker is truer")
+    rows["text"] = [plain(value) for value in rows["text"]]
+    return _grids(rows, "From {}", "Each system's headline stat; darker is truer")
+
+
+def _signed(change: float) -> str:
+    if change == 0:
+        return "same"
+    return f"+{plain(change)}" if change > 0 else plain(change)
 
 
 def drift(trips: pd.DataFrame) -> Layout:
-    """How far does each kit drift on a round trip? Takes rows from `al.round_trips`."""
+    """How far does each kit drift on a round trip?
+
+    Parameters
+    ----------
+    trips
+        Rows from `al.round_trips`.
+    """
     rows = columns(
         trips, "al.round_trips", system="system", x="via", y="kit", tip="pieces", fidelity="fidelity", text="drift"
     )
-    rows["text"] = [f"{change:+}" if change else "same" for change in rows["text"]]
+    rows["text"] = [_signed(change) for change in rows["text"]]
     return _grids(rows, "From {} and back", "Change in its own headline stat; darker is truer")
 
 
@@ -64,7 +87,17 @@ def _draw_rankings(rows: Data, x: Axis, y: Axis, flip: tuple[bool, bool]) -> Cha
 
 
 def rankings(rules: Ruleset, other: Ruleset) -> Plot:
-    """Where do two systems rank armor differently? Better armor is up and to the right."""
+    """Where do two systems rank armor differently? Better armor is up and to the right.
+
+    Parameters
+    ----------
+    rules
+        The rules whose suits, or else named kits, are ranked.
+    other
+        The rules that they are converted to.
+    """
+    if not surveys.ranked_kits(as_rules(rules)):
+        raise ArmorError(f"{rules.label} has no suits or named kits to rank. Give it a kits table, or swap the two.")
     disputed = set(surveys.disagreements(rules, other)[["better", "worse"]].to_numpy().ravel())
     stats = [each.system.stat(each.system.headline) for each in (rules, other)]
     points: dict[tuple[Any, Any], list[str]] = {}
@@ -74,39 +107,78 @@ def rankings(rules: Ruleset, other: Ruleset) -> Plot:
         {"x": x, "y": y, "label": "\n".join(names), "order": "disputed" if disputed & set(names) else "agreed"}
         for (x, y), names in points.items()
     ]
-    x, y = (Axis(f"{stat.label} in {each.name}", "d") for stat, each in zip(stats, (rules, other), strict=True))
+    here, there = labels([rules, other])
+    x = marks.number_axis(f"{stats[0].label} in {here}", (x for x, _ in points))
+    y = marks.number_axis(f"{stats[1].label} in {there}", (y for _, y in points))
     return Plot(_draw_rankings, {"rows": rows}, {"x": x, "y": y, "flip": tuple(stat.better < 0 for stat in stats)})
 
 
-def before_after(before: Ruleset, after: Ruleset, kits: Any = None, stat: str | None = None, width: int = 460) -> Plot:
-    """Which kits does a house rule change? `stat` is the headline stat unless given or unchanged.
+def before_after(
+    before: Ruleset, after: Ruleset, kits: Kits | None = None, stat: str | None = None, width: int = 460
+) -> Plot:
+    """Which kits does a house rule change?
 
-    `kits` is as for `al.compare`.
+    Parameters
+    ----------
+    before, after
+        Two rulesets of one system.
+    kits
+        The kits to judge, as for `al.compare`.
+    stat
+        The stat to show. Unless given, it is the headline stat or, if that never changes, one that does.
+    width
+        The plot's width in pixels.
     """
-    return shifted(before, compare.compare(before, after, kits), stat, width)
+    changes = compare.compare(before, after, kits)
+    ends = ("before", "after") if before.label == after.label else (before.label, after.label)
+    return shifted(before, changes, stat, width, ends)
 
 
-def shifted(rules: Ruleset, changes: pd.DataFrame, stat: str | None = None, width: int = 460) -> Plot:
+def shifted(
+    rules: Ruleset,
+    changes: pd.DataFrame,
+    stat: str | None = None,
+    width: int = 460,
+    ends: tuple[str, str] = ("before", "after"),
+) -> Plot:
     """The rows of `al.compare` for one stat."""
     shown = rules.system.stat(compare.telling_stat(rules, changes, stat))
     rows = columns(changes[changes["stat"] == shown.name], "al.compare", label="kit", before="before", after="after")
     title = (
         f"Which kits change their {shown.label.lower()}?" if len(rows) else f"No kit changes its {shown.label.lower()}"
     )
-    return marks.shifts(rows.to_dict("records"), title, shown.title, ("before", "after"), width)
+    return marks.shifts(rows.to_dict("records"), title, shown.title, ends, width)
 
 
 def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:
-    """How worn is each member's armor? Takes a mapping from name to kit; without wear, shows the headline stat."""
+    """How worn is each member's armor? Where armor does not wear, the chart shows the headline stat.
+
+    Parameters
+    ----------
+    kits
+        A mapping from name to kit, all of one system.
+    width
+        The plot's width in pixels.
+    """
     kits = dict(zip(*labelled(kits, 500), strict=True))
     system = next(iter(kits.values())).rules.system
-    if not system.wears:
-        stat = system.stat(system.headline)
-        rows = [{"label": name, "x": kit.values[stat.name]} for name, kit in kits.items()]
-        return Plot(
-            marks.bars, {"rows": rows}, {"title": "Who wears what?", "x": Axis(stat.title, "d"), "width": width}
-        )
+    if any(kit.rules.system.stat(kit.rules.system.headline) != system.stat(system.headline) for kit in kits.values()):
+        raise ArmorError("These kits are of different systems, so no one number compares them. Use al.convert first.")
+    if system.wear is None:
+        return headlines(kits, "Who wears what?", width)
+    stat = system.stat(system.wear.stat)
     rows = [
-        {"label": name, "before": kit.repaired().values["av"], "after": kit.values["av"]} for name, kit in kits.items()
+        {"label": name, "before": kit.repaired().values[stat.name], "after": kit.values[stat.name]}
+        for name, kit in kits.items()
     ]
-    return marks.shifts(rows, "How worn is each member's armor?", "Armor value (AV)", ("if repaired", "now"), width)
+    axis = f"{stat.label} ({system.wear.unit})"
+    return marks.shifts(rows, "How worn is each member's armor?", axis, ("if repaired", "now"), width)
+
+
+def headlines(kits: Mapping[str, Kit], title: str, width: int) -> Plot:
+    """A bar for the headline stat of each kit, all of one system."""
+    system = next(iter(kits.values())).rules.system
+    stat = system.stat(system.headline)
+    rows = [{"label": name, "x": kit.values[stat.name]} for name, kit in kits.items()]
+    axis = marks.number_axis(stat.title, (row["x"] for row in rows))
+    return Plot(marks.bars, {"rows": rows}, {"title": title, "x": axis, "width": width})

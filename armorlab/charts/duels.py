@@ -1,17 +1,23 @@
 """Charts of combat odds."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import odds, tactics
+from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, ORANGE, RED, SKY, Plot
+from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SKY, Chart, Data, Plot
+from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, as_kit
-from armorlab.core.ruleset import Ruleset
+from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import HIT_POINTS
+from armorlab.rulebooks import dicerank
+
+if TYPE_CHECKING:
+    from icepool import Die
 
 _HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
@@ -19,12 +25,12 @@ _DEGREES = ("none", "minor", "moderate", "critical")
 _RESULTS = ("hit", "mean_damage", "stopped", "mean_rounds", "round", "standing", "taken", "chance", "unit", "origin")
 
 
-def _labelled(frame: Any) -> Any:
-    """A frame from the odds, with a `label` made of the kit and whatever else varies between its rows."""
+def _labelled(frame: pd.DataFrame, along: str = "") -> pd.DataFrame:
+    """A frame from the odds, with a `label` made of the kit and whatever varies, but for the axis `along`."""
     if not isinstance(frame, pd.DataFrame) or "kit" not in frame:
         return frame
     label = frame["kit"].astype("str")
-    for name in (name for name in frame.columns if name not in ("kit", *_RESULTS)):
+    for name in (name for name in frame.columns if name not in ("kit", along, *_RESULTS)):
         if frame[name].nunique() > 1 and frame.groupby("kit", sort=False)[name].nunique().max() > 1:
             label = label + f", {name} " + frame[name].astype("str")
     if "unit" in frame and frame["unit"].nunique() > 1:
@@ -33,7 +39,15 @@ def _labelled(frame: Any) -> Any:
 
 
 def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
-    """How much of an attacker's damage does each kit stop? Takes rows from `al.odds`."""
+    """How much of an attacker's damage does each kit stop?
+
+    Parameters
+    ----------
+    odds
+        Rows from `al.odds`.
+    width
+        The plot's width in pixels.
+    """
     rows = columns(_labelled(odds), "al.odds", label="label", x="stopped")
     axis = Axis("Share of an unarmored wearer's damage", SHARE, (0, 1))
     return Plot(
@@ -44,7 +58,15 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
 
 
 def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
-    """How likely is each wearer to be standing after each round? Takes rows from `al.survival`."""
+    """How likely is each wearer to be standing after each round?
+
+    Parameters
+    ----------
+    standing
+        Rows from `al.survival`.
+    width
+        The plot's width in pixels.
+    """
     rows = columns(_labelled(standing), "al.survival", x="round", y="standing", series="label")
     axes = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
     fixed = {
@@ -57,7 +79,15 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
 
 
 def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot:
-    """How likely is each amount of damage in a round? Takes rows from `al.damage_odds`."""
+    """How likely is each amount of damage in a round?
+
+    Parameters
+    ----------
+    chances
+        Rows from `al.damage_odds`.
+    width
+        The plot's width in pixels.
+    """
     rows = columns(_labelled(chances), "al.damage_odds", x="taken", y="chance", series="label")
     fixed = {
         "title": "How much gets through in a round?",
@@ -69,7 +99,15 @@ def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot:
 
 
 def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
-    """How many points of AC is each point of soak worth? Takes rows from `al.break_even`."""
+    """How many points of AC is each point of soak worth?
+
+    Parameters
+    ----------
+    points
+        Rows from `al.break_even`.
+    width
+        The plot's width in pixels.
+    """
     rows = columns(points, "al.break_even", x="soak", y="armor_class", damage="damage", bonus="bonus")
     rows["series"] = rows["damage"] + rows["bonus"].map(" at {:+}".format)
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
@@ -77,16 +115,79 @@ def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
 
 
-def chance_to_hit(kit: Kit, width: int = 480) -> Plot:
-    """How often is a wearer hit at each attack bonus, with the kit and without?"""
-    wearers = {"this kit": as_kit(kit), "no armor": kit.rules.wear()}
-    rows = columns(odds.odds(wearers, range(-2, 13), hp=1), "al.odds", x="bonus", y="hit", series="kit")
+def _with_and_without(kit: Kit) -> dict[str, Kit]:
+    return {"this kit": as_kit(kit), "no armor": kit.rules.wear(**kit.wearer)}
+
+
+def _draw_harm(rows: Data, unit: str, width: int) -> Chart:
+    x, y = Axis(f"Damage in a round ({unit})", "d"), Axis("Chance of this much or more", SHARE, (0, 1))
+    legend = alt.Legend(title=None, orient="bottom", symbolOpacity=1)
+    colour = alt.Color("series:N", sort="descending", scale=alt.Scale(range=[BLUE, GREY]), legend=legend)
+    tips = [alt.Tooltip("series:N", title="Wearing"), x.tip("x"), y.tip("y")]
+    place = x.on(alt.X, "x").scale(zero=False, nice=False), y.on(alt.Y, "y").stack(None)
+    base = alt.Chart(rows).encode(*place, colour, tooltip=tips)
+    line = base.mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2)
+    return (base.mark_area(opacity=0.15) + line).properties(title="How much gets through?", width=width, height=230)
+
+
+def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
+    """How likely is a round to do each amount of damage or more, with the kit and without?
+
+    Parameters
+    ----------
+    kit
+        A kit of any system that has attack rules.
+    width
+        The plot's width in pixels.
+    **attacker
+        The attacker and the situation, as for `al.odds`, with one value each.
+    """
+    wearers = _with_and_without(kit)
+    found = odds.damage_odds(wearers, **attacker)
+    if found.duplicated(["kit", "taken"]).any():
+        raise ArmorError("This chart shows one attacker, so give each keyword one value. For more, use damage_taken.")
+    names, taken, chance = (found[column].to_numpy() for column in ("kit", "taken", "chance"))
+    most = max(int(taken.max()), 2)
+    rows = []
+    for name in wearers:
+        own = names == name
+        exactly = np.bincount(taken[own], chance[own], most + 1)
+        or_more = exactly[::-1].cumsum()[::-1]
+        series = f"{name}: {taken[own] @ chance[own]:.2f} on average"
+        rows += [{"series": series, "x": amount, "y": or_more[amount]} for amount in range(1, most + 1)]
+    return Plot(_draw_harm, {"rows": rows}, {"unit": fights.combat(kit.rules).unit, "width": width})
+
+
+def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
+    """How often is a wearer hit at each attack bonus, with the kit and without?
+
+    Parameters
+    ----------
+    kit
+        A kit of any system that has attack rules.
+    width
+        The plot's width in pixels.
+    **attacker
+        The attacker and the situation, as for `al.odds`.
+    """
+    found = odds.odds(_with_and_without(kit), **{"bonus": range(-2, 13), "hp": 1} | attacker)
+    rows = columns(_labelled(found, along="bonus"), "al.odds", x="bonus", y="hit", series="label")
     fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}
     return Plot(marks.lines, {"rows": rows}, fixed)
 
 
 def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
-    """AD&D: how often does an attack hit, as more attacks a round use up the shield? Keywords are as for `odds`."""
+    """AD&D: how often does an attack hit, as more attacks a round use up the shield?
+
+    Parameters
+    ----------
+    kit
+        An AD&D kit.
+    width
+        The plot's width in pixels.
+    **attacker
+        The attacker and the situation, as for `al.odds`.
+    """
     found = odds.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
     sides = {"front": "front or left", "right": "right", "rear": "rear"}
     right, rear = (found["direction"] == side for side in ("right", "rear"))
@@ -104,7 +205,17 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
 
 
 def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
-    """Dice rank: what is left of each degree of attack after the armor check? Keywords are as for `odds`."""
+    """Dice rank: what is left of each degree of attack after the armor check?
+
+    Parameters
+    ----------
+    kit
+        A dice rank kit.
+    width
+        The plot's width in pixels.
+    **attacker
+        The attacker and the situation, as for `al.odds`.
+    """
     found = odds.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
     names = dict(enumerate(_DEGREES))
     rows = columns(found, "al.damage_odds", x="chance", rank="taken")
@@ -116,7 +227,17 @@ def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
 
 
 def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
-    """Zones: where is a wearer easiest to hit?"""
+    """Zones: where is a wearer easiest to hit?
+
+    Parameters
+    ----------
+    kit
+        A zones kit.
+    bonus
+        The attack bonus.
+    width
+        The plot's width in pixels.
+    """
     rows = columns(tactics.targets(as_kit(kit), bonus), "al.odds", label="target", x="hit")
     return Plot(
         marks.bars,
@@ -125,16 +246,38 @@ def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
     )
 
 
-def attack_modes(kit: Kit, damage: Any = "1d8", width: int = 480, **attacker: Any) -> Plot:
-    """Impact: which mode does most damage to this kit at each attack bonus? Keywords are as for `odds`."""
+def attack_modes(kit: Kit, damage: "str | int | Die" = "1d8", width: int = 480, **attacker: Any) -> Plot:
+    """Impact: which mode does most damage to this kit at each attack bonus?
+
+    Parameters
+    ----------
+    kit
+        An impact kit.
+    damage
+        The weapon's damage, as dice notation or an `icepool.Die`.
+    width
+        The plot's width in pixels.
+    **attacker
+        The attacker and the situation, as for `al.odds`.
+    """
     found = odds.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
     axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
     rows = columns(found, "al.odds", x="bonus", y="mean_damage", series="mode")
     return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})
 
 
-def mode_switch(rules: Ruleset, damage: Any = "1d8", bow: bool = True) -> Plot:
-    """Impact: against what armor and at what bonus should an archer, or a spearman if not `bow`, switch mode?"""
+def mode_switch(rules: Ruleset, damage: "str | int | Die" = "1d8", bow: bool = True) -> Plot:
+    """Impact: against what armor and at what bonus should an archer, or a spearman if not `bow`, switch mode?
+
+    Parameters
+    ----------
+    rules
+        The impact rules.
+    damage
+        The weapon's damage, as dice notation or an `icepool.Die`.
+    bow
+        Whether the weapon is a bow, whose damage is not halved for impact.
+    """
     found = tactics.best_modes(rules, damage, bow)
     tip = found["best"] + found["mean_damage"].map(" does {:.2f} a round".format)
     rows = found.assign(x=found["soak"], y=found["bonus"], text=found["mean_damage"].map("{:.1f}".format), tip=tip)
@@ -150,8 +293,14 @@ def mode_switch(rules: Ruleset, damage: Any = "1d8", bow: bool = True) -> Plot:
 
 
 def method_gap(rules: Ruleset) -> Plot:
-    """Dice rank: where do the points and coverage methods give different ranks?"""
-    found = tactics.method_ranks(rules)
+    """Dice rank: where do the points and coverage methods give different ranks?
+
+    Parameters
+    ----------
+    rules
+        The dice rank rules.
+    """
+    found = dicerank.method_ranks(as_rules(rules))
     text = found["points_rank"].astype("str") + " / " + found["coverage_rank"].astype("str")
     rows = found.assign(x=found["material"], y=found["shape"], text=text, tip=found["pieces"])
     scale = alt.Scale(domain=[-5, 0, 5], range=[BLUE, "#F7F7F7", RED], clamp=True, interpolate="rgb")

@@ -1,6 +1,8 @@
 """The plain kinds of chart that many questions share. Each takes rows with fixed column names."""
 
+import json
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -33,6 +35,12 @@ class Axis(NamedTuple):
         return alt.Tooltip(f"{field}:Q", title=self.title, format={SHARE: ".1%", "d": "d"}.get(self.format, ".3~f"))
 
 
+def number_axis(title: str, values: Iterable[Any]) -> Axis:
+    """An axis of whole numbers, unless some of these values have fractions."""
+    has_fractions = any(isinstance(value, float) and value % 1 > 0 for value in values)
+    return Axis(title, ",.2~f" if has_fractions else "d")
+
+
 def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
     """Some columns of a frame from the function `source`, under the names that a drawing uses."""
     if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
@@ -53,7 +61,9 @@ def clusters(rows: Data, title: str, x: str, y: Axis, width: int) -> Chart:
     channels = alt.X("x:O", title=x, axis=alt.Axis(labelAngle=0, labelOverlap=True)), alt.XOffset("series:N", sort=None)
     tips = [alt.Tooltip("series:N", title="Kit"), alt.Tooltip("x:O", title=x), y.tip("y")]
     chart = (
-        alt.Chart(rows).mark_bar().encode(*channels, y.on(alt.Y, "y"), _series("series", _legend("", 3)), tooltip=tips)
+        alt.Chart(rows)
+        .mark_bar()
+        .encode(*channels, y.on(alt.Y, "y"), _series("series", _legend("", 3 if width > 400 else 2)), tooltip=tips)
     )
     return chart.properties(title=title, width=width, height=190)
 
@@ -136,7 +146,7 @@ def _draw_shifts(rows: Data, words: Data, ends: tuple[str, str], width: int) -> 
     base = alt.Chart(rows).encode(y, tooltip=[alt.Tooltip("label:N", title="Kit"), *tips])
     line = base.mark_rule(color=GREY, strokeWidth=2).encode(at("before"), x2="after:Q")
     names = alt.Scale(domain=["before", "after"], range=[GREY, BLUE])
-    naming = f"datum.value == 'before' ? {ends[0]!r} : {ends[1]!r}"
+    naming = f"datum.value == 'before' ? {json.dumps(ends[0])} : {json.dumps(ends[1])}"
     legend = alt.Legend(title=None, orient="right", labelExpr=naming)
     size = alt.when("datum.when == 'before'").then(alt.value(170)).otherwise(alt.value(80))
     dots = base.transform_fold(["before", "after"], ["when", "value"]).mark_circle(opacity=1)

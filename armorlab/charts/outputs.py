@@ -10,10 +10,11 @@ import io
 import json
 import re
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import altair as alt
 
+AnyChart = TypeVar("AnyChart", bound=alt.TopLevelMixin)
 VEGA = "application/vnd.vega.v5+json"
 """JupyterLab draws only Vega 5. Ours is made for Vega 6, and a browser test holds that both draw each chart alike."""
 SCALE = 1.5
@@ -38,9 +39,8 @@ def styled(chart: Any) -> dict[str, Any]:
 def digest(*parts: Any) -> str:
     """A fingerprint of JSON values that ignores the last digits of floats, and names made from them."""
     rounded = json.loads(json.dumps(parts), parse_float=lambda text: round(float(text), 7) + 0.0)
-    return hashlib.sha256(re.sub(r"data-[0-9a-f]{32}|vega-lite/v[\d.]+", "", json.dumps(rounded)).encode()).hexdigest()[
-        :12
-    ]
+    lasting = re.sub(r"data-[0-9a-f]{32}|vega-lite/v[\d.]+", "", json.dumps(rounded))
+    return hashlib.sha256(lasting.encode()).hexdigest()[:12]
 
 
 def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -80,8 +80,14 @@ def _class_for(kind: type) -> type:
     return kind if issubclass(kind, _Offline) else type(kind.__name__, (_Offline, kind), {})
 
 
-def offline(chart: Any) -> Any:
-    """Your own Altair chart, made to draw with no network as armorlab's charts do."""
+def offline(chart: AnyChart) -> AnyChart:
+    """Your own Altair chart, made to draw with no network as armorlab's charts do.
+
+    Parameters
+    ----------
+    chart
+        Any Altair chart. It is copied, not changed.
+    """
     copy = chart.copy(deep=False)
     object.__setattr__(copy, "__class__", _class_for(chart.__class__))
     return copy

@@ -139,7 +139,8 @@ class Wear(NamedTuple):
     """How a system's armor wears out. `options` are those that hold the wear on a whole kit.
 
     `settle` drops what is destroyed. `change` strips a settled kit to some of its pieces, and then puts on others.
-    `battle` takes hits and `repair` points, each with the name of one piece or None.
+    `battle` takes hits and `repair` points, each with the name of one piece or None. Wear lowers `stat`, whose
+    points are called `unit`, and `danger` says in words what more wear would do to a kit.
     """
 
     options: tuple[str, ...]
@@ -147,6 +148,26 @@ class Wear(NamedTuple):
     change: Callable[[Kit, Sequence[Worn], Sequence[Worn]], Kit]
     battle: Callable[[Kit, int, str | None], Kit]
     repair: Callable[[Kit, int | None, str | None], Kit]
+    stat: str
+    unit: str
+    danger: Callable[[Kit], str]
+
+
+class Display(NamedTuple):
+    """What cards and panels show of a system. The defaults suit any system.
+
+    Panels start from the named kit `example`. The wardrobe draws `chart`, a name in `al.charts`, with controls for
+    the keywords `chart_asks`. The duel offers the parts of the situation in `duel_asks`, each with its first value,
+    or else all of them; a duel with no kits given has `duel_kit`, a label and kit text. A card repeats the steps of
+    the working that are named in `card_steps`.
+    """
+
+    example: str = ""
+    chart: str = ""
+    chart_asks: tuple[str, ...] = ()
+    duel_asks: tuple[tuple[str, Any], ...] | None = None
+    duel_kit: tuple[str, str] | None = None
+    card_steps: tuple[str, ...] = ("Special",)
 
 
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
@@ -191,6 +212,7 @@ class System:
     fingerprint: str = ""
     max_magic: Callable[[Ruleset], Array] | None = None
     wear: Wear | None = None
+    display: Display = Display()  # noqa: RUF009 (a tuple never changes)
     slot_setting: tuple[str, str] | None = None
     faults: Callable[[Ruleset], Iterable[str]] | None = None
     refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None

@@ -1,8 +1,6 @@
 """Controls that look and behave alike in every panel."""
 
-import base64
 from collections.abc import Callable, Iterable, Mapping
-from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,11 +8,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import Field
+from armorlab.core.fields import Field, show
 from armorlab.files import disk
 from armorlab.panels.upload_button import Uploader
 
 WIDTH = 860
+MOST_LISTED = 40
 NONE = ("-", "")
 """The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
 _LABEL = {"description_width": "116px"}
@@ -65,30 +64,50 @@ def button(label: str, icon: str = "") -> Any:
     return widgets.Button(description=label, icon=icon, layout=widgets.Layout(width="auto"))
 
 
+def _as_typed(value: Any) -> str:
+    return "" if value is None else show(value)
+
+
 def for_field(field: Field, value: Any) -> Any:
-    """The control for an option, a setting or part of a situation; None if it is only ever typed."""
+    """The control for an option, a setting or part of a situation. `field.read` reads its value."""
+    label = field.label or field.name
+    if field.kind == "flag" and not field.optional:
+        layout = widgets.Layout(width="auto", margin="2px 0 2px 24px")
+        return widgets.Checkbox(bool(value), description=label, indent=False, layout=layout)
+    if field.kind == "whole" and field.slider and not field.optional:
+        made = slider(label, value, *field.slider)
+    elif entries := _entries(field):
+        made = choice(label, [NONE, *entries] if field.optional else entries, value)
+    else:
+        # A slider would round a fraction, and cannot be left empty.
+        hint = "text" if field.kind == "text" else "a number"
+        made = text(label, f"{hint}, or empty" if field.optional else hint)
+        made.value = _as_typed(value)
+    made.tooltip = label  # a long label is cut short
+    return made
+
+
+def _entries(field: Field) -> list[tuple[str, Any]]:
+    """Every value of a field that has few enough for a drop-down list."""
+    values: Iterable[Any] = field.choices
     if field.kind == "flag":
-        return widgets.Checkbox(
-            value, description=field.label, indent=False, layout=widgets.Layout(width="auto", margin="2px 0 2px 24px")
-        )
-    if field.slider:
-        return slider(field.label, value, *field.slider)
-    if field.kind == "choice" or field.high - field.low <= 40:
-        values = field.choices or range(int(field.low), int(field.high) + 1)
-        return choice(field.label, [*[NONE] * field.optional, *((str(each), each) for each in values)], value)
-    return None
+        values = (True, False)
+    elif field.kind == "whole" and field.high - field.low <= MOST_LISTED:
+        values = range(int(field.low), int(field.high) + 1)
+    return [(show(value), value) for value in values]
 
 
 def for_fields(fields: Iterable[Field], values: Mapping[str, Any]) -> dict[str, Any]:
     """Controls by name, each at its entry in `values` or else its default."""
-    made = {field.name: for_field(field, values.get(field.name, field.default)) for field in fields}
-    return {name: control for name, control in made.items() if control is not None}
+    return {field.name: for_field(field, values.get(field.name, field.default)) for field in fields}
 
 
 def put(control: Any, value: Any) -> None:
     """Set a control, stretching a slider if it must."""
     if isinstance(control, widgets.IntSlider) and not control.min <= value <= control.max:
         control.min, control.max = min(control.min, value), max(control.max, value)
+    if isinstance(control, widgets.Text):
+        value = _as_typed(value)
     control.value = NONE[1] if value is None else value
 
 
@@ -109,13 +128,6 @@ def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
     """Controls in equal columns, or in those of a CSS template."""
     template = f"repeat({columns}, minmax(0, 1fr))" if isinstance(columns, int) else columns
     return widgets.GridBox(list(children), layout=widgets.Layout(grid_template_columns=template, overflow="visible"))
-
-
-def download(name: str, data: bytes) -> str:
-    """A link that saves these bytes on the reader's own computer, as Binder needs."""
-    address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
-    style = "color:var(--jp-content-link-color);text-decoration:underline;margin-right:16px"
-    return f'<a download="{escape(name)}" href="{address}" style="{style}">Download {escape(name)}</a>'
 
 
 def uploader(label: str) -> Any:

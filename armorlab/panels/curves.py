@@ -12,7 +12,7 @@ from armorlab.rulebooks.piecemeal import curves
 
 def _start(subject: Kit | Ruleset) -> Kit:
     curves.subject(subject)
-    return first_kit(subject, "Topo's mail")
+    return first_kit(subject)
 
 
 class ArmorTypes(KitPanel):
@@ -38,10 +38,8 @@ class Penalties(KitPanel):
 
     def view(self) -> View:
         """The three kinds of band, with the working of each penalty."""
-        kit, names = (
-            self.kit,
-            ("maneuver", "quickness_penalty", "db", "arm_covering", "bow_modifier", "crossbow_modifier"),
-        )
+        kit = self.kit
+        names = ("maneuver", "quickness_penalty", "db", "arm_covering", "bow_modifier", "crossbow_modifier")
         plots = [[bands.maneuver_bands(kit), bands.quickness_bands(kit)], [bands.missile_bands(kit)]]
         labels = [kit.rules.system.stat(name).label for name in names]
         return View(plots, html.stats(kit, "armor_type", *names), html.working(kit, *labels))
@@ -68,15 +66,33 @@ class Wear(KitPanel):
 
 
 def av_to_at(subject: Kit | Ruleset) -> ArmorTypes:
-    """Which armor type does a piecemeal kit have, and how near is the next step?"""
+    """Which armor type does a piecemeal kit have, and how near is the next step?
+
+    Parameters
+    ----------
+    subject
+        The kit to start from, or piecemeal rules to start from an example.
+    """
     return ArmorTypes(_start(subject))
 
 
 def penalties(subject: Kit | Ruleset) -> Penalties:
-    """What does a piecemeal kit cost in maneuver, Quickness and archery?"""
+    """What does a piecemeal kit cost in maneuver, Quickness and archery?
+
+    Parameters
+    ----------
+    subject
+        The kit to start from, or piecemeal rules to start from an example.
+    """
     return Penalties(_start(subject))
 
 
 def wear(subject: Kit | Ruleset) -> Wear:
-    """How long does a piecemeal kit last as hits mount up?"""
+    """How long does a piecemeal kit last as hits mount up?
+
+    Parameters
+    ----------
+    subject
+        The kit to start from, or piecemeal rules to start from an example.
+    """
     return Wear(_start(subject))

@@ -1,76 +1,155 @@
 """One attacker against kits from several systems."""
 
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from armorlab.analysis.combat import fights, odds
+import numpy as np
+import pandas as pd
+
+from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import duels
 from armorlab.core import dice
+from armorlab.core.fields import Field
 from armorlab.core.kit import Kit, labelled
+from armorlab.core.names import listed, numbered
+from armorlab.core.ruleset import Ruleset, labels
+from armorlab.core.system import HIT_POINTS
 from armorlab.panels import controls
 from armorlab.panels.live import View
 from armorlab.panels.panel import Panel
 from armorlab.render import html
-from armorlab.rulebooks.loading import load
+from armorlab.rulebooks.loading import load, system_names
 
 MOST_KITS = 8
 
 
+def _offered(rules: Ruleset) -> list[Field]:
+    """The parts of the situation that the duel offers under these rules, each with its first value as its default."""
+    fields, asks = fights.situation_fields(rules), rules.system.display.duel_asks
+    if asks is None:
+        asks = tuple((field.name, field.default) for field in fights.combat(rules).situation)
+    return [replace(fields[name], default=first, aliases=()) for name, first in asks]
+
+
 class Duel(Panel):
-    """Damage stopped, survival, and the break-even line between AC and soak."""
+    """Damage stopped and survival, with the break-even line between AC and soak where a system has both."""
 
     def __init__(self, kits: dict[str, Kit], bonus: int, damage: str, hp: int) -> None:
         super().__init__()
         self.kits = kits
+        self._systems = dict(zip(kits, labels(kit.rules for kit in kits.values()), strict=True))
         rulesets = dict.fromkeys(kit.rules for kit in kits.values())
-        self._soaking = next((rules for rules in rulesets if rules.name == "impact"), None)
-        situation = {name: f for rules in rulesets for name, f in fights.situation_fields(rules).items()}
-        fields = [
-            fights.BONUS,
-            fights.HP,
-            fights.ATTACKS,
-            *(situation[n] for n in ("level", "zone", "mode", "degree") if n in situation),
+        self._soaking = next(filter(tactics.weighs_soak, rulesets), None)
+        roll = dice.tidy(damage)
+        self._attacker = {
+            "bonus": controls.for_field(fights.BONUS, fights.BONUS.read(bonus)),
+            "damage": controls.steps("Damage", dict.fromkeys([*fights.DAMAGE.choices, roll]), roll),
+            "hp": controls.for_field(fights.HP, fights.HP.read(hp)),
+            "attacks": controls.for_field(fights.ATTACKS, fights.ATTACKS.default),
+        }
+        self.watch(self._attacker.values())
+        self._offered = {rules: _offered(rules) for rules in rulesets}
+        self._situation: dict[Field, Any] = {}
+        for rules, fields in self._offered.items():
+            for field in fields:
+                if field not in self._situation:  # variants of one system share their controls
+                    control = controls.for_field(field, field.default)
+                    if control.description in self.controls:
+                        control.description += f" ({rules.label})"
+                    self._situation[field] = self.on(control)
+        self.start(controls.grid([*self._attacker.values(), *self._situation.values()]))
+
+    def _bouts(self) -> list[tuple[dict[str, Kit], dict[str, Any]]]:
+        """Kits with their situation, in as few groups as will keep a word from meaning two things.
+
+        One system's `level` may be the attacker's, and another's the wearer's.
+        """
+        groups: list[list[Ruleset]] = []
+        for rules in self._offered:
+            fitting = (g for g in groups if not any(self._clash(rules, r) or self._clash(r, rules) for r in g))
+            if group := next(fitting, None):
+                group.append(rules)
+            else:
+                groups.append([rules])
+        return [
+            (
+                {name: kit for name, kit in self.kits.items() if kit.rules in group},
+                {field.name: self._situation[field].value for rules in group for field in self._offered[rules]},
+            )
+            for group in groups
         ]
-        self._attacker = controls.for_fields(
-            fields, {"bonus": fights.BONUS.read(bonus), "hp": fights.HP.read(hp), "zone": "chest", "degree": 2}
-        )
-        label = dice.tidy(damage)
-        self._attacker["damage"] = controls.steps("Damage", dict.fromkeys([*fights.DAMAGE.choices, label]), label)
-        made = self.watch(self._attacker.values())
-        self.start(controls.grid([made[0], made[-1], *made[1:-1]]))
+
+    def _clash(self, rules: Ruleset, other: Ruleset) -> bool:
+        """Whether a control of these rules has the name of something else in the other."""
+        taken = {*other.options, *fights.situation_fields(other)}
+        return any(field.name in taken and field not in self._offered[other] for field in self._offered[rules])
+
+    def _rows(self, analysis: Callable[..., pd.DataFrame], attacker: dict[str, Any]) -> pd.DataFrame:
+        """An analysis of every kit, in the order of the kits."""
+        parts = [analysis(kits, **attacker, **situation) for kits, situation in self._bouts()]
+        if len(parts) == 1:
+            return parts[0]
+        order, rows = {name: i for i, name in enumerate(self.kits)}, pd.concat(parts, join="inner", ignore_index=True)
+        return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
 
     def view(self) -> View:
         """All three charts, over the numbers."""
-        given: dict[str, Any] = {name: control.value for name, control in self._attacker.items()}
-        found, standing = odds.odds(self.kits, **given), odds.survival(self.kits, **given)
-        even = duels.break_even(odds.break_even(given["bonus"], given["damage"], rules=self._soaking), 290)
-        plots = [[duels.damage_stopped(found, 230), even], [duels.survival(standing, 600)]]
-        columns = (
-            found[name].tolist() for name in ("kit", "system", "hit", "mean_damage", "unit", "mean_rounds", "origin")
-        )
-        rows = [
-            (kit, system, f"{hit:.0%}", f"{mean:.2f} {unit}", "never" if mean == 0 else f"{rounds:.1f}", origin)
-            for kit, system, hit, mean, unit, rounds, origin in zip(*columns, strict=True)
-        ]
+        attacker = {name: control.value for name, control in self._attacker.items()}
+        found, standing = self._rows(odds.odds, attacker), self._rows(odds.survival, attacker)
+        if self._soaking:
+            beside = duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=self._soaking), 290)
+        else:
+            del attacker["hp"]
+            beside = duels.damage_taken(self._rows(odds.damage_odds, attacker), 330)
+        plots = [[duels.damage_stopped(found, 230), beside], [duels.survival(standing, 600)]]
+        return View(plots, below=self._numbers(found))
+
+    def _numbers(self, found: pd.DataFrame) -> str:
+        columns = (found[name].tolist() for name in ("kit", "hit", "mean_damage", "unit", "mean_rounds", "origin"))
+        rows, other_units = [], dict[str, dict[str, None]]()
+        for kit, hit, mean, unit, rounds, origin in zip(*columns, strict=True):
+            lasts = "never" if mean == 0 else f"{rounds:.1f}"
+            rows.append((kit, self._systems[kit], f"{hit:.0%}", f"{mean:.2f} {unit}", lasts, origin))
+            if unit != HIT_POINTS:
+                other_units.setdefault(unit, {})[self._systems[kit]] = None
         numbers = html.table(["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Attack rule"], rows)
-        degrees = "Dice rank counts degrees of effect, not hit points, and takes no bonus or damage dice."
-        return View(plots, below=numbers + html.note(degrees) * bool((found["unit"] == "degrees").any()))
+        for unit, systems in other_units.items():
+            numbers += html.note(f"Harm in {listed(systems)} is in {unit}, not hit points, and takes no damage dice.")
+        return numbers
 
 
-def duel(kits: Any = None, bonus: int = 3, damage: str = "1d8+1", hp: int = 20) -> Duel:
-    """Which armor keeps me standing longest? Takes up to 8 kits, or a mapping from name to kit, from any systems.
+def _usual_kits() -> dict[str, Kit]:
+    """The kit that each system puts forward."""
+    kits = {}
+    for rules in map(load, system_names()):
+        if rules.system.display.duel_kit:
+            label, text = rules.system.display.duel_kit
+            kits[label] = rules.wear(text)
+    return kits
 
-    Unless given, the kits are mail or its like in each system that has attack rules.
+
+def duel(
+    kits: Kit | Mapping[str, Kit] | Iterable[Kit | Mapping[str, Kit]] | None = None,
+    bonus: int = 3,
+    damage: str = "1d8+1",
+    hp: int = 20,
+) -> Duel:
+    """Which armor keeps me standing longest?
+
+    Parameters
+    ----------
+    kits
+        Up to 8 kits, or a mapping from name to kit, from any systems that have attack rules. Unless given, they are
+        mail or its like in each such system.
+    bonus, damage
+        The attacker's bonus and damage dice to start from.
+    hp
+        Each wearer's hit points to start from.
     """
-    if kits is None:
-        kits = {
-            "AD&D chain mail": load("adnd").wear("chain mail"),
-            "dice rank mail": load("dicerank").wear("mail suit"),
-            "zones chainmail": load("zones").wear("chainmail"),
-            "impact heavy scaled": load("impact").wear("heavy scaled"),
-        }
-    labels, found = labelled(kits, MOST_KITS)
-    names = [
-        f"{label} ({kit.rules.name})" if labels.count(label) > 1 else label
-        for label, kit in zip(labels, found, strict=True)
+    names, found = labelled(_usual_kits() if kits is None else kits, MOST_KITS)
+    systems = labels(kit.rules for kit in found)
+    distinct = [
+        f"{name} ({system})" if names.count(name) > 1 else name for name, system in zip(names, systems, strict=True)
     ]
-    return Duel(dict(zip(names, found, strict=True)), bonus, damage, hp)
+    return Duel(dict(zip(numbered(distinct), found, strict=True)), bonus, damage, hp)

@@ -104,18 +104,18 @@ class KeepingPanel(Panel):
             self._encoding.value = document.encoding
 
     def _offer(self, _: Any) -> None:
-        self._links = "".join(controls.download(name, data) for name, data in self.downloads().items())
+        self._links = "".join(html.download(name, data) for name, data in self.downloads().items())
 
     def status(self) -> str:
         """The last change, whether it is saved, and any links to download."""
         name = self._file.path.name
         if self._file.saved:
-            state = f"<b>{html.text(self._news)}</b> {html.text(f'All is saved in {name}.')}"
+            state = html.news(self._news, f"All is saved in {name}.")
         elif self._file.on_disk is None and not self._news:
             state = html.note(f"Not saved yet. The first change, or Save, will write {name}.")
         else:
             state = html.problem(f"{self._news} Not saved yet: press Save to write {name}.", "status")
-        return f"<div>{state}</div>{self._links}"
+        return state + self._links
 
     def refresh(self) -> None:
         """Show the view. Links to download are shown once, since the next change would outdate them."""

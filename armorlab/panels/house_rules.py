@@ -3,7 +3,6 @@
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -25,7 +24,7 @@ from armorlab.rulebooks import loading
 class HouseRules(KeepingPanel):
     """Upload changes, see which kits they move, and keep the result. `rules` gives them as they stand."""
 
-    def __init__(self, rules: Ruleset, kits: Any, path: Path) -> None:
+    def __init__(self, rules: Ruleset, kits: changes.Kits | None, path: Path) -> None:
         super().__init__(path)
         self._book, self._kits = rules.book, kits
         self._judged = lru_cache(maxsize=8)(self._judge)
@@ -83,7 +82,9 @@ class HouseRules(KeepingPanel):
         return View([[chart]], self.status() + count, html.ruleset(rules))
 
 
-def house_rules(rules: Ruleset, kits: Any = None, path: str | os.PathLike[str] | None = None) -> HouseRules:
+def house_rules(
+    rules: Ruleset, kits: changes.Kits | None = None, path: str | os.PathLike[str] | None = None
+) -> HouseRules:
     """What do my house rules change? Download the workbook, edit it, and upload it.
 
     Parameters

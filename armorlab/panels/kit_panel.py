@@ -11,13 +11,16 @@ from armorlab.panels.panel import Panel
 OWN = "your own"
 
 
-def first_kit(subject: Kit | Ruleset, name: str = "") -> Kit:
-    """The kit given, or else an example from the rules given: the one named, or one from the middle of the list."""
+def first_kit(subject: Kit | Ruleset) -> Kit:
+    """The kit given, or else an example from the rules given: the system's choice, or the middle of its list."""
     if isinstance(subject, Kit):
         return subject
     kits = as_rules(subject, "The subject of a panel").kits()
-    named = [kit for label, kit in kits.items() if label not in subject.suits] or [subject.wear()]
-    return kits.get(name, named[len(named) // 2])
+    if subject.system.display.example in kits:
+        return kits[subject.system.display.example]
+    named = [kit for label, kit in kits.items() if label not in subject.suits]
+    examples = named or list(kits.values()) or [subject.wear()]
+    return examples[len(examples) // 2]
 
 
 class KitPanel(Panel):
@@ -66,7 +69,7 @@ class KitPanel(Panel):
         self._displaced |= untouched
 
     def options(self, *names: str) -> list[Any]:
-        """Controls for some of the kit's options; unless named, all that have one."""
+        """Controls for some of the kit's options; unless named, all."""
 
         def setter(name: str) -> Callable[[Any], None]:
             def change(value: Any) -> None:

@@ -35,7 +35,10 @@ def _script() -> str:
 def _json(rows: Rows) -> str:
     if isinstance(rows, pd.DataFrame):
         return rows.to_json(orient="records")
-    return json.dumps(rows, default=lambda value: value.item(), allow_nan=False)
+    try:
+        return json.dumps(rows, default=lambda value: value.item(), allow_nan=False)
+    except ValueError:  # JSON has no NaN; pandas is slower, but writes it as null
+        return _json(pd.DataFrame(rows))
 
 
 class Live(anywidget.AnyWidget):
@@ -71,7 +74,8 @@ class Live(anywidget.AnyWidget):
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""
-        self._post(above=html.problem(message) + self._above * (not stale), stale=stale)
+        numbers = "" if stale else self._above
+        self._post(above=html.problem(message) + numbers, stale=stale)
 
     def wait(self) -> None:
         """Dim the view until the next one comes."""

@@ -1,6 +1,7 @@
 """A roster through battles and repairs."""
 
 import os
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,19 +24,20 @@ from armorlab.panels import controls
 from armorlab.panels.file_panel import KeepingPanel
 from armorlab.panels.live import View
 from armorlab.render import cards, html
-from armorlab.rulebooks.piecemeal import curves
 
 WHOLE_KIT = "the whole kit"
 NOBODY = ("choose a member", "")
 MOST_SHOWN = 30
-_HITS, _POINTS = Field("Hits taken", "whole"), Field("AV restored", "whole")
+MOST_COLUMNS = 8
+_HITS = Field("Hits taken", "whole")
+Start = pd.DataFrame | Mapping[str, Kit] | str | os.PathLike[str] | None
 
 
 class Party(KeepingPanel):
     """Records hits and repairs, with undo, and saves each change. `roster` and `kits` give the party as it stands."""
 
     def __init__(
-        self, rules: Ruleset, path: Path, start: Any, columns: Columns | None, reading: dict[str, str]
+        self, rules: Ruleset, path: Path, start: Start, columns: Columns | None, reading: dict[str, str]
     ) -> None:
         super().__init__(path)
         self._rules, self._columns = rules, columns
@@ -44,14 +46,16 @@ class Party(KeepingPanel):
         self._who = self.on(controls.choice("Who", self._roster.labels, label_width=70))
         self._text = self.on(controls.text("Kit text", label_width=76), self._typed)
         self._piece = self.on(controls.choice("Where", [WHOLE_KIT], label_width=70))
-        self._hits, self._points = (controls.number(field.name) for field in (_HITS, _POINTS))
-        self.controls |= {control.description: control for control in (self._hits, self._points)}
         rows = [controls.grid([self._who, self._text], "240px minmax(0, 1fr)")]
-        if rules.system.wears:
+        if wear := rules.system.wear:
+            self._stat, self._unit = wear.stat, wear.unit
+            self._restored = Field(f"{wear.unit} restored", "whole")
+            self._hits, self._points = controls.number(_HITS.name), controls.number(self._restored.name)
+            self.controls |= {control.description: control for control in (self._hits, self._points)}
             battle = self.on(controls.button("Record battle", "plus"), self._battle)
             whole = self.on(controls.button("Repair fully", "wrench"), lambda _: self._repair(None))
             part = self.on(controls.button("Repair in part", "wrench"), self._repair_in_part)
-            part.tooltip = "Restore only this much AV; the rest of the wear is lost for good"
+            part.tooltip = f"Restore only this much {wear.unit}; the rest of the wear is lost for good"
             cells = [self._piece, self._hits, battle, controls.gap(), controls.gap(), self._points, part, whole]
             rows.append(controls.grid(cells, "240px 160px 150px 150px"))
         self._newcomer = self.on(controls.text("Add", "A name, then Enter", label_width=70), self._add)
@@ -60,7 +64,7 @@ class Party(KeepingPanel):
         self._readings, self._switches = controls.grid([], 2), dict[tuple[int, str], Any]()
         self.start(*rows, self._readings)
 
-    def _begin(self, start: Any, reading: dict[str, str]) -> None:
+    def _begin(self, start: Start, reading: dict[str, str]) -> None:
         """Open the file, or make one from `start` if there is none."""
         path, recalled = self._file.path, self._file.version
         if recalled and reading.items() <= recalled.reading.items():
@@ -135,13 +139,15 @@ class Party(KeepingPanel):
             raise ArmorError("Enter the hits taken in the battle first.")
         after = kit.after_battle(hits, piece)
         gone = "".join(f", and lost the {name}" for name in kit.pieces if name not in after.pieces)
-        change = f"AV {kit.values['av']} to {after.values['av']}"
+        change = f"{self._unit} {kit.values[self._stat]} to {after.values[self._stat]}"
         self._wear(after, f"took {hits} hits on {piece or WHOLE_KIT} ({change}){gone}")
         self._hits.value = ""
 
     def _repair_in_part(self, _: Any) -> None:
-        if not (points := _POINTS.read(self._points.value or 0)):
-            raise ArmorError("Enter the AV that the repair restores. The rest of the wear will be lost for good.")
+        if not (points := self._restored.read(self._points.value or 0)):
+            raise ArmorError(
+                f"Enter the {self._unit} that the repair restores. The rest of the wear will be lost for good."
+            )
         self._repair(points)
 
     def _repair(self, points: int | None) -> None:
@@ -149,9 +155,10 @@ class Party(KeepingPanel):
         after, whole = kit.repaired(points, piece), kit.repaired(None, piece)
         if whole == kit:
             raise ArmorError(f"{self._who.value} has no wear to repair on {piece or WHOLE_KIT}.")
-        restored, lost = after.values["av"] - kit.values["av"], whole.values["av"] - after.values["av"]
+        restored = after.values[self._stat] - kit.values[self._stat]
+        lost = whole.values[self._stat] - after.values[self._stat]
         rest = f", and {lost} is lost for good" if lost else ""
-        self._wear(after, f"had {restored} AV restored to {piece or WHOLE_KIT}{rest}")
+        self._wear(after, f"had {restored} {self._unit} restored to {piece or WHOLE_KIT}{rest}")
         self._points.value = ""
 
     def _add(self, name: str) -> None:
@@ -182,7 +189,7 @@ class Party(KeepingPanel):
             upload = RosterSheet.open(name, data, self._rules, self._columns, encoding)
             frame = upload.roster.frame()
         except ArmorError as error:
-            raise ArmorError(f"This panel takes a {self._rules.name} roster. {error}") from None
+            raise ArmorError(f"This panel takes a {self._rules.label} roster. {error}") from None
         if self._can_become(upload.document, self._place.document):
             own = RosterSheet.open(self._file.path.name, data, self._rules, self._columns, upload.document.encoding)
             version = self._version_of(own, f"Uploaded {name}.", None)
@@ -256,13 +263,15 @@ class Party(KeepingPanel):
         roster, system = self._roster, self._rules.system
         first = self._row() // MOST_SHOWN * MOST_SHOWN if self._who.value else 0
         kits = {label: roster.kit(row) for row, label in enumerate(roster.labels[first : first + MOST_SHOWN], first)}
-        stats = [stat for stat in system.stats if stat.on_card and stat.name not in ("weight", "price")]
+        stats = [stat for stat in system.stats if stat.on_card]
+        if len(stats) > MOST_COLUMNS:  # costs matter least in play
+            stats = [stat for stat in stats if stat.name not in ("weight", "price")]
         headings = ["Name", *(stat.title for stat in stats)]
         rows = [[name, *(kit.values[stat.name] for stat in stats)] for name, kit in kits.items()]
-        if system.wears:
+        if system.wear:
             headings.append("Next danger")
             for row, kit in zip(rows, kits.values(), strict=True):
-                row.append(curves.margins(kit)["down"])
+                row.append(system.wear.danger(kit))
         below = html.table(headings, rows)
         if len(kits) < len(roster.labels):
             below += html.note(f"Showing {len(kits)} of {len(roster.labels):,}; choose another under Who.")
@@ -272,7 +281,7 @@ class Party(KeepingPanel):
 def party(
     rules: Ruleset,
     path: str | os.PathLike[str],
-    start: Any = None,
+    start: Start = None,
     columns: Columns | None = None,
     encoding: str | None = None,
     sheet: str | None = None,

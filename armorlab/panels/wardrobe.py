@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from inspect import signature, unwrap
 from typing import Any
 
 import ipywidgets as widgets
 
+import armorlab.charts
 from armorlab.analysis.combat import fights
 from armorlab.analysis.search.swaps import swaps
-from armorlab.charts import bands, bodies, duels
+from armorlab.charts import bodies, changes, duels
 from armorlab.charts.plots import Plot
 from armorlab.core import body, kit_text
 from armorlab.core.errors import ArmorError
@@ -18,24 +20,45 @@ from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
 from armorlab.panels.kit_panel import KitPanel, first_kit
 from armorlab.panels.live import View
-from armorlab.render import html
+from armorlab.render import figure, html, protection
 
 FEW_SLOTS = 9
 PARTS = ("head", "torso", "arms", "legs")
-_CHARTS: dict[str, tuple[Callable[..., Plot], tuple[str | Field, ...]]] = {
-    "piecemeal": (partial(bands.av_to_at, width=480), ()),
-    "adnd": (duels.shield_use, ("level", "weapon", "intelligent")),
-    "dicerank": (duels.armor_check, ("aim",)),
-    "zones": (duels.weak_zones, (fights.BONUS,)),
-    "impact": (duels.attack_modes, (fights.DAMAGE, "bow")),
-}
-"""The chart beside the figure, and what it asks about the attacker. Any other system gets the chance to hit."""
+MOST_EXAMPLES = 10
+MOST_CHART_WIDTH = 480
+USUAL_ATTACKER = {"bonus": 3, "damage": "1d8+1"}
 
 
-def _part(rules: Ruleset, pieces: tuple[str, ...]) -> str:
-    """The part of the body that a slot mostly covers."""
+def _page(rules: Ruleset, pieces: tuple[str, ...]) -> str:
+    """The page for a slot. Where there are many slots, it is the part of the body that this one mostly covers."""
     cells = [body.CELLS[cell] for piece in pieces for cell in rules.covers[piece]]
-    return max(("torso", *PARTS), key=lambda part: sum(cell.body_share for cell in cells if cell.part == part))
+    if len(rules.slots) <= FEW_SLOTS or not cells:
+        return "pieces"
+    shares = {part: sum(cell.body_share for cell in cells if cell.part == part) for part in ("torso", *PARTS)}
+    return max(shares, key=lambda part: shares[part])
+
+
+def _among_examples(kit: Kit) -> Plot:
+    """A kit's headline stat, beside that of no armor and of some of the system's examples."""
+    examples = dict(list(kit.rules.kits().items())[:MOST_EXAMPLES])
+    kits = {"this kit": kit, "no armor": kit.rules.wear(**kit.wearer)} | examples
+    return changes.headlines(kits, "How does this kit compare?", 360)
+
+
+def _chart_for(rules: Ruleset) -> tuple[Callable[..., Plot], dict[str, Any]]:
+    """The chart beside the figure, and a control for each thing that it asks about the attacker."""
+    display, fields = rules.system.display, dict[str, Field]()
+    if rules.system.combat:
+        fields = {"bonus": fights.BONUS, "damage": fights.DAMAGE, **fights.situation_fields(rules)}
+    if display.chart:
+        chart = unwrap(
+            getattr(armorlab.charts, display.chart)
+        )  # the function that gives a `Plot`, not a finished chart
+        width = min(signature(chart).parameters["width"].default, MOST_CHART_WIDTH)
+        return partial(chart, width=width), controls.for_fields((fields[name] for name in display.chart_asks), {})
+    if fields:
+        return duels.harm, controls.for_fields(fields.values(), USUAL_ATTACKER)
+    return _among_examples, {}
 
 
 class Wardrobe(KitPanel):
@@ -44,10 +67,7 @@ class Wardrobe(KitPanel):
     def __init__(self, kit: Kit) -> None:
         super().__init__(kit)
         rules, system = kit.rules, kit.rules.system
-        self._chart: Callable[..., Plot] | None
-        self._chart, asked = _CHARTS.get(rules.name, (duels.chance_to_hit if system.combat else None, ()))
-        situation = fights.situation_fields(rules) if system.combat else {}
-        self._attacker = controls.for_fields((situation[f] if isinstance(f, str) else f for f in asked), {})
+        self._chart, self._attacker = _chart_for(rules)
         self._slots: dict[tuple[str, ...], Any] = {}
         pages = self._piece_pages(rules)
         if rules.max_magic.any():
@@ -60,8 +80,11 @@ class Wardrobe(KitPanel):
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
         )
         pages["Loot"] = [self._loot]
-        if self._attacker:
-            pages["Attacker"] = self.watch(self._attacker.values())
+        # A system's own chart needs little of the attacker; the general one means nothing without it in view.
+        attacker = self.watch(self._attacker.values())
+        beneath = [] if system.display.chart else attacker
+        if attacker and not beneath:
+            pages["Attacker"] = attacker
         # A setting that regroups the slots would need other controls, so it is chosen in `al.load`.
         fixed = system.slot_setting[0] if system.slot_setting else None
         settings = controls.for_fields((f for f in system.settings if f.name != fixed), rules.settings)
@@ -70,9 +93,17 @@ class Wardrobe(KitPanel):
         tabs = widgets.Tab(
             [controls.grid(page, 1 if self._loot in page else 3) for page in pages.values()], titles=list(pages)
         )
-        worn = [i for i, page in enumerate(pages.values()) for c in page if c in self._slots.values() and self._worn(c)]
-        tabs.selected_index = max(worn or [0], key=worn.count)
-        self.start(tabs, controls.grid(self.options()))
+        counts = [sum(map(self._worn, page)) for page in pages.values()]
+        tabs.selected_index = counts.index(max(counts))
+        self.start(tabs, controls.grid([*self.options(), *self._figure_controls(rules)]), controls.grid(beneath))
+
+    def _figure_controls(self, rules: Ruleset) -> list[Any]:
+        """The choice of what the figure shows, if there is any choice."""
+        shows = list(protection.families(rules))
+        if figure.says_anything(rules):
+            shows.append(protection.MATERIALS)
+        self._shows = controls.choice("Figure shows", [(name.replace("_", " "), name) for name in shows])
+        return [self.on(self._shows)] if len(shows) > 1 else []
 
     def _piece_pages(self, rules: Ruleset) -> dict[str, list[Any]]:
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
@@ -80,11 +111,12 @@ class Wardrobe(KitPanel):
             entries = [controls.NONE, *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
             control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=100)
             self._slots[pieces] = self.on(control, partial(self._swap, pieces))
-            pages[_part(rules, pieces).title() if len(rules.slots) > FEW_SLOTS else "Pieces"].append(control)
+            pages[_page(rules, pieces).title()].append(control)
         return {title: page for title, page in pages.items() if page}
 
     def _worn(self, control: Any) -> bool:
-        return any(piece in self._kit.pieces for _, piece in control.options)
+        """Whether a control is that of a slot in which something is worn."""
+        return control in self._slots.values() and any(piece in self._kit.pieces for _, piece in control.options)
 
     def _swap(self, slot: tuple[str, ...], piece: str) -> None:
         try:
@@ -118,7 +150,9 @@ class Wardrobe(KitPanel):
     def view(self) -> View:
         """The figure and the system's chart, under the numbers and over their working."""
         kit, attacker = self._kit, {name: control.value for name, control in self._attacker.items()}
-        plots = [bodies.body(kit), *([self._chart(kit, **attacker)] if self._chart else [])]
+        plots = [self._chart(kit, **attacker)]
+        if self._shows.value:
+            plots.insert(0, bodies.body(kit, stat=self._shows.value))
         return View([plots], self._verdict() + html.stats(kit, size=17), html.working(kit))
 
     def _verdict(self) -> str:
@@ -132,8 +166,11 @@ class Wardrobe(KitPanel):
 
 
 def wardrobe(subject: Kit | Ruleset) -> Wardrobe:
-    """What do I get if I wear this? Build a kit in any system, starting from a kit or from a ruleset's example.
+    """What do I get if I wear this? Build a kit in any system; `panel.kit` gives it as it stands.
 
-    `panel.kit` gives the kit as it stands.
+    Parameters
+    ----------
+    subject
+        The kit to start from, or rules to start from one of their examples.
     """
-    return Wardrobe(first_kit(subject, "Topo's mail"))
+    return Wardrobe(first_kit(subject))

@@ -1,6 +1,7 @@
 """Things to read and print: armor cards, and tables with nothing cut short."""
 
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +16,10 @@ from armorlab.files import disk, frames
 from armorlab.files.roster_files import open_roster
 from armorlab.files.rosters import Roster
 from armorlab.render import html
+from armorlab.render.templating import render
 
 MOST_CARDS = 2000
 MOST_ROWS = 500
-_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Armor cards</title>
-<style>
-body{{font-family:sans-serif;margin:0 auto;max-width:900px;zoom:0.85;print-color-adjust:exact}}</style>{}</html>"""
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,15 +32,18 @@ class Cards:
     def __repr__(self) -> str:
         return f"<armor cards for {', '.join(name for name, _ in self.kits)}>"
 
-    def _repr_html_(self) -> str:
+    def _html(self, whole_page: bool) -> str:
         pairs = zip(self.kits, self.details, strict=True)
-        drawn = "".join(html.card(kit, name, details, narrow=True) for (name, kit), details in pairs)
-        return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:8px">{drawn}</div>'
+        drawn = [html.card(kit, name, details, narrow=True) for (name, kit), details in pairs]
+        return render("cards.html", cards=drawn, whole_page=whole_page)
+
+    def _repr_html_(self) -> str:
+        return self._html(whole_page=False)
 
     @property
     def page(self) -> str:
         """The cards as one HTML page that needs no network."""
-        return _PAGE.format(self._repr_html_())
+        return self._html(whole_page=True)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to an .html file."""
@@ -58,7 +60,7 @@ def of_roster(roster: Roster) -> Cards:
 
 
 def cards(
-    roster: Any,
+    roster: pd.DataFrame | str | os.PathLike[str] | Kit | Mapping[str, Kit] | Iterable[Kit],
     rules: Ruleset | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
@@ -75,7 +77,7 @@ def cards(
     """
     if not isinstance(roster, pd.DataFrame | str | os.PathLike):
         kits = tuple(zip(*labelled(roster, MOST_CARDS), strict=True))
-        return Cards(kits, ((),) * len(kits))
+        return Cards(kits, details=tuple(() for _ in kits))
     if rules is None:
         raise ArmorError("Cards for a roster need its rules, like al.cards(roster, al.load('piecemeal')).")
     return of_roster(open_roster(roster, rules, columns, encoding, sheet))
@@ -95,7 +97,15 @@ class Shown:
 
 
 def show(frame: pd.DataFrame, *columns: str) -> Shown:
-    """Show a DataFrame, or some of its columns, without cutting long text short as pandas does."""
+    """Show a DataFrame, or some of its columns, without cutting long text short as pandas does.
+
+    Parameters
+    ----------
+    frame
+        The table. Its first 500 rows show.
+    *columns
+        The columns to show, in order; all unless given.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise ArmorError(f"show takes a DataFrame, not {quote(frame)}.")
     frame = frames.flat(frame)

@@ -1,16 +1,17 @@
 """The body figure, front and back: shapes to colour, for charts and cards alike."""
 
 from functools import cache
-from html import escape
 from typing import Any, NamedTuple
 
 from armorlab.core import body, bundled
-from armorlab.core.fields import show
 from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset
+from armorlab.render.templating import plain, render
 
 WIDTH, HEIGHT = 208, 234
 CENTRES = {"front": 52, "back": 156}
 BARE, BARE_COLOUR = "bare", "#FFFFFF"
+UNKNOWN, UNKNOWN_COLOUR = "not described", "#DDDDDD"
 INK, OUTLINE, BARE_OUTLINE = "#222222", "#333333", "#8A8A8A"
 
 
@@ -52,27 +53,49 @@ def _joined(half: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return half + [(-x, y) for x, y in reversed(half[1:-1])]
 
 
+def says_anything(rules: Ruleset) -> bool:
+    """Whether the rules put any piece, or any lone number, on the body."""
+    return any(rules.covers.values()) or any(stat.where and not stat.family for stat in rules.system.stats)
+
+
+def _badges(kit: Kit) -> tuple[dict[int, str], dict[int, str]]:
+    """For stats that have a place but no family: the words for each cell, and the number on the first place named."""
+    words, badges = {}, {}
+    for stat in kit.rules.system.stats:
+        if stat.where and not stat.family:
+            value = plain(kit.values[stat.name])
+            words |= dict.fromkeys(body.cells(stat.where), f"{stat.label}: {value}")
+            badges |= dict.fromkeys(body.cells(stat.where.split()[0]), value)
+    return words, badges
+
+
 def patches(kit: Kit) -> list[dict[str, Any]]:
     """A row for each shape: its hardest material and colour, its layers, and any number that the system shows there."""
-    stacks = body.stacks(kit.layers)
-    zones: dict[int, tuple[str, str]] = {}
-    for stat in (stat for stat in kit.rules.system.stats if stat.where):
-        value, first = show(kit.values[stat.name]), body.cells(stat.where.split()[0])
-        zones |= {cell: (f"{stat.label}: {value}", value if cell in first else "") for cell in body.cells(stat.where)}
+    layers, (words, badges) = kit.layers, _badges(kit)
+    stacks = body.stacks(layers)
+    # Armor that the rules place nowhere must not look like no armor.
+    is_unknown = not layers and any(piece in kit.rules.undescribed for piece in kit.pieces)
     rows = []
     for shape in shapes():
         stack, cell = stacks[shape.cell], body.CELLS[shape.cell]
-        zone, badge = zones.get(shape.cell, ("", ""))
+        location = f"{cell.side} {cell.location}".strip()
+        if stack:
+            material, colour = stack[0].material, body.MATERIALS[stack[0].like]["colour"]
+            worn = ", ".join(dict.fromkeys(_layer(kit, layer) for layer in stack))
+        elif is_unknown:
+            material, colour, worn = UNKNOWN, UNKNOWN_COLOUR, UNKNOWN
+        else:
+            material, colour, worn = BARE, BARE_COLOUR, "nothing"
         rows.append(
             {
                 "x": shape.x,
                 "y": shape.y,
                 "path": shape.path,
-                "location": f"{cell.side} {cell.location}".strip() + f" ({zone})" * bool(zone),
-                "material": stack[0].material if stack else BARE,
-                "colour": body.MATERIALS[stack[0].like]["colour"] if stack else BARE_COLOUR,
-                "layers": ", ".join(dict.fromkeys(_layer(kit, layer) for layer in stack)) or "nothing",
-                "badge": badge if shape.view == "front" else "",
+                "location": f"{location} ({words[shape.cell]})" if shape.cell in words else location,
+                "material": material,
+                "colour": colour,
+                "layers": worn,
+                "badge": badges.get(shape.cell, "") if shape.view == "front" else "",
             }
         )
     return rows
@@ -82,21 +105,20 @@ def _layer(kit: Kit, layer: body.Layer) -> str:
     return layer.piece if len(kit.rules.layers[layer.piece]) == 1 else f"{layer.material} ({layer.piece})"
 
 
-def svg(rows: list[dict[str, Any]]) -> str:
-    """The figure as a standalone SVG picture. Bare spots are white with a dashed edge."""
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" ',
-        f'font-size="10" text-anchor="middle"><rect width="{WIDTH}" height="{HEIGHT}" rx="6" fill="#fff"/>',
-    ]
-    for bare, style in ((True, f'stroke="{BARE_OUTLINE}" stroke-dasharray="2 2"'), (False, f'stroke="{OUTLINE}"')):
-        parts.append(f'<g {style} stroke-width=".7" stroke-linejoin="round">')
-        for row in (row for row in rows if (row["material"] == BARE) == bare):
-            parts.append(
-                f'<path transform="translate({row["x"]} {row["y"]})" d="{row["path"]}" fill="{row["colour"]}"/>'
-            )
-        parts.append("</g>")
-    for row in (row for row in rows if row["badge"]):
-        parts.append(f'<circle cx="{row["x"]}" cy="{row["y"]}" r="8" fill="#fff" stroke="{INK}" stroke-width=".7"/>')
-        parts.append(f'<text x="{row["x"]}" y="{row["y"] + 3.5}" font-weight="bold">{escape(row["badge"])}</text>')
-    parts += [f'<text x="{x}" y="{HEIGHT - 3}" fill="#555">{view}</text>' for view, x in CENTRES.items()]
-    return "".join([*parts, "</svg>"])
+def svg(rows: list[dict[str, Any]], with_back: bool = True) -> str:
+    """The figure as a standalone SVG picture. Bare spots have a dashed edge."""
+    width = WIDTH if with_back else WIDTH // 2
+    rows = [row for row in rows if row["x"] < width]
+    return render(
+        "figure.svg",
+        width=width,
+        height=HEIGHT if with_back else HEIGHT - 10,
+        bare=[row for row in rows if row["material"] == BARE],
+        covered=[row for row in rows if row["material"] != BARE],
+        badges=[row for row in rows if row["badge"]],
+        numbers=[row for row in rows if row.get("number")],
+        views=CENTRES.items() if with_back else (),
+        ink=INK,
+        outline=OUTLINE,
+        bare_outline=BARE_OUTLINE,
+    )

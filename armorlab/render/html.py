@@ -1,11 +1,10 @@
-"""HTML for notebooks, panels and print. Styles are inline and follow the page's text colour, so any theme works."""
+"""HTML for notebooks, panels and print: the values that fill each template."""
 
 from __future__ import annotations
 
 import base64
 import re
 from collections.abc import Iterable, Sequence
-from html import escape
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
@@ -15,59 +14,67 @@ from armorlab.core import kit_text
 from armorlab.core.fields import show
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed
-from armorlab.core.ruleset import Ruleset
-from armorlab.render import figure
+from armorlab.core.ruleset import Ruleset, labels
+from armorlab.render import figure, protection
+from armorlab.render.templating import part, plain, render
 
 if TYPE_CHECKING:
     from armorlab.analysis.conversion.convert import Conversion
 
-RULE = "1px solid rgba(128,128,128,0.35)"
 MOST_ROWS = 60
 MOST_DETAIL = 200
-SHORT = 20
-_CELL = f"text-align:left;vertical-align:top;padding:2px 12px 2px 0;border-bottom:{RULE};max-width:none"
+_RESTS_ON = {"inferred": "Rests on inferred values", "house": "Rests on house rules"}
 
 
 def text(value: object) -> str:
     """Any value as HTML text."""
-    return escape(show(round(value, 2) if isinstance(value, float) else value))
+    return part("text", value)
+
+
+def line(value: object) -> str:
+    """Any value on a line of its own."""
+    return part("line", value)
 
 
 def block(content: str, style: str = "") -> str:
     """A block whose text is never typeset as mathematics."""
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.35;font-size:13px;{style}">{content}</div>'
+    return part("block", content, style)
 
 
 def note(message: str) -> str:
     """A quiet line of text."""
-    return f'<div style="opacity:0.8;font-size:12px;margin-top:4px">{escape(message)}</div>'
+    return part("note", message)
 
 
 def problem(message: str, role: str = "alert") -> str:
     """A refusal, as a panel shows it."""
-    style = "border-left:4px solid #D55E00;padding:4px 8px;margin:4px 0;white-space:pre-wrap"
-    return f'<div role="{role}" style="{style}">{escape(message)}</div>'
+    return part("problem", message, role)
+
+
+def news(headline: str, rest: str) -> str:
+    """A line that begins in bold."""
+    return part("news", headline, rest)
 
 
 def folded(summary: str, content: str) -> str:
     """HTML that shows when its summary is clicked."""
-    return f'<details><summary style="cursor:pointer">{escape(summary)}</summary>{content}</details>'
+    return part("folded", summary, content)
 
 
-def _cell(value: object) -> str:
-    words = text(value)
-    return f'<td style="{_CELL}{";white-space:nowrap" * (len(words) < SHORT)}">{words}</td>'
+def _encoded(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def download(name: str, data: bytes) -> str:
+    """A link that saves these bytes on the reader's own computer, as Binder needs."""
+    return part("download", name, _encoded(data))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], most: int = MOST_ROWS) -> str:
     """A plain table, cut short after `most` rows."""
     every = list(rows)
-    head = "".join(f'<th style="{_CELL}">{escape(str(heading))}</th>' for heading in headings)
-    cells = ("".join(map(_cell, row)) for row in every[:most])
-    lines = "".join(f'<tr style="background:none">{line}</tr>' for line in cells)
-    more = note(f"and {len(every) - most:,} more") if every[most:] else ""
-    style = "border-collapse:collapse;margin:6px 0;font-size:12px;table-layout:auto"
-    return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>{more}'
+    shown = [[plain(value) for value in row] for row in every[:most]]
+    return part("table", headings, shown, len(every) - len(shown))
 
 
 def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
@@ -79,13 +86,7 @@ def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
 
 def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20) -> str:
     """Headline numbers, each over its label."""
-    style = "display:inline-block;vertical-align:top;margin:4px 14px 4px 0"
-    small = "font-size:11px;opacity:0.8;line-height:1.15;width:min-content;min-width:48px"
-    return "".join(
-        f'<div style="{style}"><div style="font-size:{size}px;font-weight:bold">{text(value)}</div>'
-        f'<div style="{small}">{escape(label)}</div></div>'
-        for label, value in pairs
-    )
+    return part("tiles", pairs, size)
 
 
 def stats(kit: Kit, *names: str, size: int = 20) -> str:
@@ -101,44 +102,56 @@ def working(kit: Kit, *only: str) -> str:
 
 
 def picture(kit: Kit, width: int) -> str:
-    """The body figure with its key."""
+    """The body figure with its key; nothing if the rules put nothing on the body."""
+    if not figure.says_anything(kit.rules):
+        return ""
     rows = figure.patches(kit)
-    source = base64.b64encode(figure.svg(rows).encode()).decode()
-    key = " ".join(
-        f'<span style="white-space:nowrap;margin-right:4px"><span style="display:inline-block;width:9px;height:9px;'
-        f'border:1px solid #888;background-color:{colour}"></span> {escape(material)}</span>'
-        for material, colour in sorted({row["material"]: row["colour"] for row in rows}.items())
-    )
-    image = f'<img alt="The body, front and back" width="{width}" src="data:image/svg+xml;base64,{source}">'
-    return f'<div style="width:{width}px">{image}<div style="font-size:11px">{key}</div></div>'
+    key = sorted({row["material"]: row["colour"] for row in rows}.items())
+    return part("picture", _encoded(figure.svg(rows).encode()), key, width)
+
+
+def _families(kit: Kit, width: int) -> list[tuple[str, str, int]]:
+    """For each family of stats by location: its name, its figure and that figure's width."""
+    found = []
+    for family in protection.families(kit.rules):
+        with_back = protection.has_own_back(kit.rules, family)
+        drawn = figure.svg(protection.patches(kit, family), with_back)
+        found.append((protection.title(family), _encoded(drawn.encode()), 2 * width if with_back else width))
+    return found
+
+
+def _title(rules: Ruleset, label: str) -> str:
+    """A system's title, with the label of these rules if that says more."""
+    return rules.system.title if label == rules.name else f"{rules.system.title}: {label}"
 
 
 def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narrow: bool = False) -> str:
     """A kit at a glance: the figure, the numbers, any `details`, and what rests on inferred or house values."""
     steps, rules = kit.steps(), kit.rules
-    said = [*((rules.options[option].label, value) for option, value in kit.given.items()), *details]
-    said += [(step.step, step.value) for step in steps if step.step in ("Destroyed", "Special")]
-    for origin, words in (("inferred", "Rests on inferred values"), ("house", "Rests on house rules")):
+    notes = [("Rules", rules.label)] if name and rules.label != rules.name else []
+    notes += [(rules.options[option].label, value) for option, value in kit.given.items()]
+    notes += details
+    notes += [(step.step, step.value) for step in steps if step.step in rules.system.display.card_steps]
+    for origin, words in _RESTS_ON.items():
         if names := [step.step for step in steps if step.origin == origin]:
-            said.append((words, listed(names)))
-    notes = "".join(note(f"{label}: {shorten(show(value), MOST_DETAIL)}") for label, value in said)
-    title = f'<div style="font-size:15px;font-weight:bold">{escape(name or rules.system.title)}</div>'
-    pieces, numbers = escape(kit_text.write(kit.worn, {})), stats(kit, size=16)
-    beside, beneath, width = ("", numbers, 110) if narrow else (numbers, "", 160)
-    words = f'<div style="min-width:0">{title}<div>{pieces}</div>{beside}{notes}</div>'
-    top = f'<div style="display:flex;gap:12px"><div style="flex:none">{picture(kit, width)}</div>{words}</div>'
-    style = f"border:{RULE};border-radius:6px;padding:8px 10px;max-width:720px;break-inside:avoid"
-    return block(top + beneath, style)
+            notes.append((words, listed(names)))
+    return render(
+        "card.html",
+        title=name or _title(rules, rules.label),
+        pieces=kit_text.write(kit.worn, {}),
+        picture=picture(kit, 110 if narrow else 160),
+        numbers=stats(kit, size=16),
+        notes=[(label, shorten(show(value), MOST_DETAIL)) for label, value in notes],
+        families=_families(kit, 102 if narrow else 136),
+        narrow=narrow,
+    )
 
 
 def ruleset(rules: Ruleset) -> str:
     """A ruleset's settings, its changes from the book and its digest."""
     changes = rules.changes()
-    settings = "; ".join(f"{name} = {value}" for name, value in rules.settings.items()) or "none"
-    lines = [f"<b>{escape(rules.system.title)}</b> ({escape(rules.system.credit)})", f"Settings: {escape(settings)}"]
-    lines += [f"Tables: {', '.join(rules.tables)}", f"Digest: <code>{rules.digest}</code>"]
-    differences = "Changes from the book:" + frame(changes) if len(changes) else "No changes from the book."
-    return block("<br>".join([*lines, differences]))
+    listing = frame(changes) if len(changes) else ""
+    return block(render("ruleset.html", rules=rules, title=_title(rules, rules.label), changes=listing))
 
 
 def losses(done: Conversion) -> str:
@@ -149,14 +162,12 @@ def losses(done: Conversion) -> str:
 
 def conversion(done: Conversion) -> str:
     """Two body figures side by side, and what was lost between them."""
+    kits = done.source, done.kit
     sides = [
-        f'<div style="width:290px"><b>{escape(kit.rules.system.title)}</b>{picture(kit, 200)}'
-        f"{stats(kit, kit.rules.system.headline)}<div>{escape(str(kit))}</div></div>"
-        for kit in (done.source, done.kit)
+        (_title(kit.rules, label), picture(kit, 200), stats(kit, kit.rules.system.headline), str(kit))
+        for kit, label in zip(kits, labels(kit.rules for kit in kits), strict=True)
     ]
-    middle = f'<div style="padding-top:90px">{tiles([(f"Fidelity, by {done.by}", done.fidelity)])}</div>'
-    figures = f'<div style="display:flex;gap:12px">{middle.join(sides)}</div>'
-    return block(figures + losses(done) + note("How each system maps onto the body is inferred."))
+    return block(render("conversion.html", done=done, sides=sides, losses=losses(done)))
 
 
 def of_value(value: Kit | Ruleset | Conversion) -> str:

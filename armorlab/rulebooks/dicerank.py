@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from armorlab.core import body, dice, tables
 from armorlab.core.errors import ArmorError
@@ -11,7 +12,7 @@ from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Display, Stat, Step, System, Values, sum_text
 from armorlab.core.tables import Rows, Table, weakest
 
 REGIONS = ("head", "torso", "arms", "legs")
@@ -190,6 +191,24 @@ def faults(rules: Ruleset) -> Iterable[str]:
         yield "In ranks, min_points must fall as dice_rank rises."
 
 
+def method_ranks(rules: Ruleset) -> pd.DataFrame:
+    """The rank by both methods for each material, over the areas of each named kit."""
+    if "coverage_steps" not in rules.tables:
+        raise ArmorError(f"This compares the dice rank system's two methods, which {rules.label} has not.")
+    pieces, areas = rules.rows("pieces"), rules.rows("areas")
+    shapes: dict[tuple[str, ...], str] = {}
+    for name, kit in sorted(rules.kits().items(), key=lambda pair: len(pair[1].pieces)):
+        counted = {pieces[piece]["slot"] for piece in kit.pieces if areas[pieces[piece]["slot"]]["multiplier"]}
+        shapes.setdefault(tuple(area for area in areas if area in counted), name)
+    rows = []
+    for shape, name in shapes.items():
+        for material in rules.rows("materials"):
+            kit = rules.wear(*(f"{material} {area}" for area in shape))
+            ranks = kit.values["points_rank"], kit.values["coverage_rank"]
+            rows.append((f"as in {name}", material, str(kit), *ranks, ranks[0] - ranks[1]))
+    return pd.DataFrame(rows, columns=["shape", "material", "pieces", "points_rank", "coverage_rank", "gap"])
+
+
 SYSTEM = System(
     name="dicerank",
     title="The dice rank system",
@@ -257,6 +276,9 @@ SYSTEM = System(
         Stat("skill_penalty", "Skill penalty", 1, penalty=True),
     ),
     headline="dice_rank",
+    display=Display(
+        chart="armor_check", chart_asks=("aim",), duel_asks=(("degree", 2),), duel_kit=("dice rank mail", "mail suit")
+    ),
     compute=compute,
     steps=steps,
     combat=Combat(

@@ -8,7 +8,7 @@ from armorlab.core import dice, tables
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Stat, Step, System, Values, sum_text
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Display, Stat, Step, System, Values, sum_text
 from armorlab.core.tables import Table, weakest
 
 MODES = ("impact", "piercing", "piercing as impact")
@@ -114,6 +114,12 @@ SYSTEM = System(
         Stat("dexterity_modifier", "Dexterity modifier", 1),
     ),
     headline="soak",
+    display=Display(
+        chart="attack_modes",
+        chart_asks=("damage", "bow"),
+        duel_asks=(("mode", "impact"),),
+        duel_kit=("impact heavy scaled", "heavy scaled"),
+    ),
     compute=compute,
     steps=steps,
     totals=totals,

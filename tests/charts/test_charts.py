@@ -23,6 +23,7 @@ ARGUMENTS = {
     "survival": lambda: [al.survival(KITS)],
     "break_even": lambda: [al.break_even()],
     "chance_to_hit": lambda: [Z.wear("plate")],
+    "harm": lambda: [Z.wear("plate")],
     "shield_use": lambda: [A.wear("sergeant")],
     "armor_check": lambda: [D.wear("cuirass")],
     "method_gap": lambda: [D],

@@ -9,7 +9,7 @@ from armorlab.files import disk
 from tests import browser
 
 PANEL = """import hashlib, ipywidgets, armorlab as al
-from armorlab import display
+from armorlab.render import html
 from armorlab.panels import controls
 from armorlab.panels.live import View
 from armorlab.panels.panel import Panel
@@ -18,7 +18,7 @@ class Every(Panel):
     plots, got = al.panels.penalties(al.load("piecemeal")).view().plots, ""
 
     def view(self):
-        return View(self.plots, self.got, display.folded("Working", "Words") + controls.download("a.csv", b"a"))
+        return View(self.plots, self.got, html.folded("Working", "Words") + html.download("a.csv", b"a"))
 
     def read(self, path):
         self.got = f"{path.name} {hashlib.sha256(path.read_bytes()).hexdigest()}"

@@ -82,7 +82,7 @@ def test_building_a_kit(piecemeal):
 
 def test_a_refusal_shows_and_keeps_the_kit(piecemeal):
     panel = al.panels.wardrobe(piecemeal.wear("mail cowl"))
-    assert "No piece &#x27;&lt;b&gt;&#x27;" in move(panel, kit_text="<b>")
+    assert "No piece &#39;&lt;b&gt;&#39;" in move(panel, kit_text="<b>")
     assert panel.kit == piecemeal.wear("mail cowl")
     assert "alert" not in move(panel, wear=1)
 

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import armorlab as al
-from armorlab.analysis.combat import tactics
+from armorlab.rulebooks.dicerank import method_ranks
 
 LIMBS = [
     f"{side} {part}" for part in ("upper arm", "lower arm", "upper leg", "lower leg") for side in ("left", "right")
@@ -119,5 +119,5 @@ def test_a_result_evaluated_again_is_worked_out_again(dicerank, coverage):
 
 
 def test_where_the_methods_disagree(dicerank):
-    rows = tactics.method_ranks(dicerank).set_index(["shape", "material"])
+    rows = method_ranks(dicerank).set_index(["shape", "material"])
     assert tuple(rows.loc["as in cuirass", "plate"][["points_rank", "coverage_rank"]]) == (3, 5)

@@ -11,7 +11,7 @@ from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Stat, Step, System, Values, cost_steps, sum_text
+from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, sum_text
 from armorlab.core.tables import Table, weakest
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
@@ -202,6 +202,7 @@ SYSTEM = System(
         Stat("price", "Price", -1, "pence"),
     ),
     headline="armor_type",
+    display=Display(example="Topo's mail", chart="av_to_at", card_steps=("Destroyed",)),
     compute=compute,
     steps=steps,
     layers=layers,

@@ -12,8 +12,8 @@ from armorlab.rulebooks.piecemeal import judging
 def subject(given: Kit | Ruleset) -> tuple[Ruleset, Kit | None]:
     """The piecemeal rules, and the kit if one was given."""
     rules, kit = (given.rules, given) if isinstance(given, Kit) else (as_rules(given), None)
-    if rules.name != "piecemeal":
-        raise ArmorError(f"This shows piecemeal's tables, not {rules.name}'s. Try al.panels.wardrobe(rules).")
+    if not {"armor_types", "missile_bands"} <= set(rules.tables):
+        raise ArmorError(f"This shows piecemeal's tables, not {rules.label}'s. Try al.panels.wardrobe(rules).")
     return rules, kit
 
 
@@ -45,10 +45,13 @@ def margins(kit: Kit) -> dict[str, object]:
     else:
         down = f"Lose {av - start + 1} AV: DB starts to fall" if start else "The lowest step"
     up = f"Gain {above[0][0] - av} AV: up to AT {above[0][1]}" if above else f"The top step for {kit.values['base']}"
-    return {"av": av, "armor_type": armor_type, "start": min(start, av), "end": above[0][0] if above else av} | {
-        "down": down,
-        "up": up,
-    }
+    end = above[0][0] if above else av
+    return {"av": av, "armor_type": armor_type, "start": min(start, av), "end": end, "down": down, "up": up}
+
+
+def next_danger(kit: Kit) -> str:
+    """How much more AV a kit can lose before it is the worse for it, in words."""
+    return str(margins(kit)["down"])
 
 
 def maneuvers(rules: Ruleset, skill: int) -> pd.DataFrame:

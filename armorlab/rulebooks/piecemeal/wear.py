@@ -10,7 +10,7 @@ from armorlab.core.kit_text import Worn
 from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Wear
-from armorlab.rulebooks.piecemeal import judging
+from armorlab.rulebooks.piecemeal import curves, judging
 
 
 def total(kit: Kit) -> int:
@@ -88,4 +88,4 @@ def repair(kit: Kit, points: int | None, piece: str | None) -> Kit:
     return _with_wear(kit, worn, whole.wear + whole.lost, whole.lost)
 
 
-WEAR = Wear(("wear", "lost"), settle, change, battle, repair)
+WEAR = Wear(("wear", "lost"), settle, change, battle, repair, stat="av", unit="AV", danger=curves.next_danger)

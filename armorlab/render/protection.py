@@ -1,0 +1,122 @@
+"""Protection by location: a family of stats as shades and numbers on the body figure."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from armorlab.core import body
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.core.names import Names
+from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.system import Stat
+from armorlab.render import figure
+from armorlab.render.templating import plain
+
+MATERIALS = "materials"
+LIGHTEST, DARKEST = (255, 255, 255), (58, 154, 217)  # black numbers stay legible on the darkest
+NO_VALUE = "#DDDDDD"
+FONT_SIZE = 9
+ROOM = 38
+"""The font size times the count of characters that fits between the two knees."""
+MOST_EXAMPLES = 30
+HIPS_RAISED = 7
+"""The middle of the hips' outline is in the groin, so their number moves up to the belt."""
+
+
+@per_ruleset
+def families(rules: Ruleset) -> dict[str, dict[int, Stat]]:
+    """For each family of stats, the stat that holds at each cell of the body."""
+    found: dict[str, dict[int, Stat]] = {}
+    for stat in rules.system.stats:
+        if stat.family and stat.where:
+            found.setdefault(stat.family, {}).update(dict.fromkeys(sorted(body.cells(stat.where)), stat))
+    return found
+
+
+def choose(rules: Ruleset, asked: str | None) -> str | None:
+    """The family asked for, or else the first; None stands for the materials."""
+    if asked is None:
+        return next(iter(families(rules)), None)
+    name = Names(dict.fromkeys([*families(rules), MATERIALS])).find(asked, "stat by location", rules.label)
+    return name if name in families(rules) else None
+
+
+def title(family: str) -> str:
+    """A family's name as a heading."""
+    return family[:1].upper() + family[1:].replace("_", " ")
+
+
+def key(rules: Ruleset, family: str) -> str:
+    """What a family's shades mean."""
+    is_ranked = any(stat.better for stat in families(rules)[family].values())
+    return "Darker is better" if is_ranked else "Darker is more"
+
+
+def has_own_back(rules: Ruleset, family: str) -> bool:
+    """Whether a family tells the back of the body from the front."""
+    stats = families(rules)[family]
+    halves = [cells for cells in body.LOCATIONS.values() if body.CELLS[min(cells)].side == "front"]
+    return any(stats.get(front) != stats.get(back) for front, back in halves)
+
+
+def _merit(kit: Kit, stat: Stat) -> float:
+    """A stat's value, turned so that more is better."""
+    value = kit.values[stat.name]
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        return math.nan
+    return -value if stat.better < 0 else value
+
+
+@per_ruleset
+def _usual_merits(rules: Ruleset) -> dict[str, set[float]]:
+    """Each family's values with no armor and in the example kits, so that a shade means the same from kit to kit."""
+    found: dict[str, set[float]] = {family: set() for family in families(rules)}
+    for text in ["", *list(rules.kits())[:MOST_EXAMPLES]]:
+        with suppress(ArmorError):  # a fault in another kit must not hide this one
+            kit = rules.wear(text)
+            for family, stats in families(rules).items():
+                found[family] |= {_merit(kit, stat) for stat in stats.values()}
+    return found
+
+
+def _shades(kit: Kit, family: str) -> dict[Stat, str]:
+    merits = {stat: _merit(kit, stat) for stat in families(kit.rules)[family].values()}
+    known = [merit for merit in (*merits.values(), *_usual_merits(kit.rules)[family]) if not math.isnan(merit)]
+    low, high = min(known, default=0), max(known, default=0)
+    shades = dict.fromkeys(merits, NO_VALUE)
+    for stat, merit in merits.items():
+        if not math.isnan(merit):
+            share = (merit - low) / (high - low) if high > low else 0
+            red, green, blue = (round(a + (b - a) * share) for a, b in zip(LIGHTEST, DARKEST, strict=True))
+            shades[stat] = f"#{red:02X}{green:02X}{blue:02X}"
+    return shades
+
+
+def _numbered(stats: dict[int, Stat]) -> set[int]:
+    """The cells that bear a number: for each stat, those of its largest location."""
+    cells_of: dict[Stat, list[int]] = {}
+    for cell, stat in stats.items():
+        cells_of.setdefault(stat, []).append(cell)
+    found = set()
+    for cells in cells_of.values():
+        largest = max((body.CELLS[cell] for cell in cells), key=lambda cell: cell.body_share)
+        found |= body.LOCATIONS[largest.location].intersection(cells)
+    return found
+
+
+def patches(kit: Kit, family: str) -> list[dict[str, Any]]:
+    """The rows of `figure.patches`, shaded by a family of stats, with a `number` for each place."""
+    stats, shades = families(kit.rules)[family], _shades(kit, family)
+    numbered, rows = _numbered(stats), figure.patches(kit)
+    for shape, row in zip(figure.shapes(), rows, strict=True):
+        stat, cell = stats.get(shape.cell), body.CELLS[shape.cell]
+        value = plain(kit.values[stat.name]) if stat else "-"
+        is_first_sight = shape.view == "front" or cell.side == "back"
+        row["colour"] = shades[stat] if stat else NO_VALUE
+        row["value"] = value
+        row["badge"] = ""
+        row["number"] = value if is_first_sight and shape.cell in numbered else ""
+        row["number_y"] = shape.y - HIPS_RAISED if cell.location == "hips" else shape.y
+        row["size"] = round(min(FONT_SIZE, ROOM / max(len(value), 1)), 1)
+    return rows
