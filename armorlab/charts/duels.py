@@ -6,10 +6,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights, odds, tactics
+from armorlab.analysis.combat import odds, tactics
 from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SKY, Chart, Data, Plot
+from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Plot
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, as_rules
@@ -119,15 +119,31 @@ def _with_and_without(kit: Kit) -> dict[str, Kit]:
     return {"this kit": as_kit(kit), "no armor": kit.rules.wear(**kit.wearer)}
 
 
-def _draw_harm(rows: Data, unit: str, width: int) -> Chart:
-    x, y = Axis(f"Damage in a round ({unit})", "d"), Axis("Chance of this much or more", SHARE, (0, 1))
-    legend = alt.Legend(title=None, orient="bottom", symbolOpacity=1)
-    colour = alt.Color("series:N", sort="descending", scale=alt.Scale(range=[BLUE, GREY]), legend=legend)
-    tips = [alt.Tooltip("series:N", title="Wearing"), x.tip("x"), y.tip("y")]
-    place = x.on(alt.X, "x").scale(zero=False, nice=False), y.on(alt.Y, "y").stack(None)
-    base = alt.Chart(rows).encode(*place, colour, tooltip=tips)
-    line = base.mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2)
-    return (base.mark_area(opacity=0.15) + line).properties(title="How much gets through?", width=width, height=230)
+def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[int, int]) -> Chart:
+    x, y = Axis(f"Damage in a round ({unit})", "d"), Axis("Chance of this much or more", SHARE)
+    legend = alt.Legend(title=None, orient="bottom", columns=2)
+    colour = alt.Color("series:N", sort=None, scale=alt.Scale(range=list(colours)), legend=legend)
+    tips = [alt.Tooltip("series:N", title="Kit"), x.tip("x"), y.tip("y")]
+    line = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2)
+    line = line.encode(x.on(alt.X, "x").scale(zero=False, nice=False), y.on(alt.Y, "y"), colour, tooltip=tips)
+    return line.properties(title="How much gets through?", width=size[0], height=size[1])
+
+
+def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ...] = SERIES) -> Plot:
+    """For each kit in rows from `al.damage_odds`, the chance of taking each amount or more."""
+    names, taken, chance = (chances[column].to_numpy() for column in ("kit", "taken", "chance"))
+    most = max(int(taken.max()), 2)
+    rows = []
+    for name in dict.fromkeys(names):
+        own = names == name
+        if len(set(taken[own])) < own.sum():
+            raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_taken.")
+        exactly = np.bincount(taken[own], chance[own], most + 1)
+        at_least = exactly[::-1].cumsum()[::-1].tolist()
+        series = f"{name}: mean {taken[own] @ chance[own]:.2f}"
+        rows += [{"series": series, "x": amount, "y": at_least[amount]} for amount in range(1, most + 1)]
+    unit = " or ".join(dict.fromkeys(chances["unit"].tolist()))
+    return Plot(_draw_or_more, {"rows": rows}, {"unit": unit, "colours": colours, "size": size})
 
 
 def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
@@ -142,20 +158,7 @@ def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`, with one value each.
     """
-    wearers = _with_and_without(kit)
-    found = odds.damage_odds(wearers, **attacker)
-    if found.duplicated(["kit", "taken"]).any():
-        raise ArmorError("This chart shows one attacker, so give each keyword one value. For more, use damage_taken.")
-    names, taken, chance = (found[column].to_numpy() for column in ("kit", "taken", "chance"))
-    most = max(int(taken.max()), 2)
-    rows = []
-    for name in wearers:
-        own = names == name
-        exactly = np.bincount(taken[own], chance[own], most + 1)
-        or_more = exactly[::-1].cumsum()[::-1]
-        series = f"{name}: {taken[own] @ chance[own]:.2f} on average"
-        rows += [{"series": series, "x": amount, "y": or_more[amount]} for amount in range(1, most + 1)]
-    return Plot(_draw_harm, {"rows": rows}, {"unit": fights.combat(kit.rules).unit, "width": width})
+    return or_more(odds.damage_odds(_with_and_without(kit), **attacker), (width, 230), (BLUE, GREY))
 
 
 def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
@@ -283,7 +286,8 @@ def mode_switch(rules: Ruleset, damage: "str | int | Die" = "1d8", bow: bool = T
     rows = found.assign(x=found["soak"], y=found["bonus"], text=found["mean_damage"].map("{:.1f}".format), tip=tip)
     scale = alt.Scale(domain=["impact", "piercing", "either"], range=[ORANGE, SKY, "#DDDDDD"])
     colour = alt.Color("best:N", scale=scale, legend=alt.Legend(title="Better mode"))
-    who = f"{'A bow' if bow else 'A spear, halved for impact,'} doing {found['damage'].iloc[0]}; tiles give mean damage"
+    weapon = "A bow" if bow else "A spear, halved for impact,"
+    who = f"{weapon} doing {found['damage'].iloc[0]}; tiles give mean damage"
     fixed = {
         "title": alt.Title("When should an attacker switch mode?", subtitle=who),
         "colour": colour,

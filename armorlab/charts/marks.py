@@ -61,9 +61,7 @@ def clusters(rows: Data, title: str, x: str, y: Axis, width: int) -> Chart:
     channels = alt.X("x:O", title=x, axis=alt.Axis(labelAngle=0, labelOverlap=True)), alt.XOffset("series:N", sort=None)
     tips = [alt.Tooltip("series:N", title="Kit"), alt.Tooltip("x:O", title=x), y.tip("y")]
     chart = (
-        alt.Chart(rows)
-        .mark_bar()
-        .encode(*channels, y.on(alt.Y, "y"), _series("series", _legend("", 3 if width > 400 else 2)), tooltip=tips)
+        alt.Chart(rows).mark_bar().encode(*channels, y.on(alt.Y, "y"), _series("series", _legend("", 3)), tooltip=tips)
     )
     return chart.properties(title=title, width=width, height=190)
 

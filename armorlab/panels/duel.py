@@ -32,6 +32,12 @@ def _offered(rules: Ruleset) -> list[Field]:
     return [replace(fields[name], default=first, aliases=()) for name, first in asks]
 
 
+def _understood(rules: Ruleset, keywords: dict[str, Any]) -> dict[str, Any]:
+    """Those keywords that these rules would take for their own."""
+    situation = fights.situation_fields(rules)
+    return {name: value for name, value in keywords.items() if name in situation or name in rules.options}
+
+
 class Duel(Panel):
     """Damage stopped and survival, with the break-even line between AC and soak where a system has both."""
 
@@ -60,30 +66,24 @@ class Duel(Panel):
                     self._situation[field] = self.on(control)
         self.start(controls.grid([*self._attacker.values(), *self._situation.values()]))
 
+    def _chosen(self, rules: Ruleset) -> dict[str, Any]:
+        """The parts of the situation under these rules that are not at their defaults."""
+        values = {field.name: field.read(self._situation[field].value) for field in self._offered[rules]}
+        return {name: value for name, value in values.items() if value != fights.situation_fields(rules)[name].default}
+
     def _bouts(self) -> list[tuple[dict[str, Kit], dict[str, Any]]]:
-        """Kits with their situation, in as few groups as will keep a word from meaning two things.
+        """Kits with their situation: all at once, which is quicker, unless a word would then mean two things.
 
         One system's `level` may be the attacker's, and another's the wearer's.
         """
-        groups: list[list[Ruleset]] = []
-        for rules in self._offered:
-            fitting = (g for g in groups if not any(self._clash(rules, r) or self._clash(r, rules) for r in g))
-            if group := next(fitting, None):
-                group.append(rules)
-            else:
-                groups.append([rules])
+        chosen = {rules: self._chosen(rules) for rules in self._offered}
+        together = {name: value for situation in chosen.values() for name, value in situation.items()}
+        if all(_understood(rules, together) == situation for rules, situation in chosen.items()):
+            return [(self.kits, together)]
         return [
-            (
-                {name: kit for name, kit in self.kits.items() if kit.rules in group},
-                {field.name: self._situation[field].value for rules in group for field in self._offered[rules]},
-            )
-            for group in groups
+            ({name: kit for name, kit in self.kits.items() if kit.rules == rules}, situation)
+            for rules, situation in chosen.items()
         ]
-
-    def _clash(self, rules: Ruleset, other: Ruleset) -> bool:
-        """Whether a control of these rules has the name of something else in the other."""
-        taken = {*other.options, *fights.situation_fields(other)}
-        return any(field.name in taken and field not in self._offered[other] for field in self._offered[rules])
 
     def _rows(self, analysis: Callable[..., pd.DataFrame], attacker: dict[str, Any]) -> pd.DataFrame:
         """An analysis of every kit, in the order of the kits."""
@@ -101,7 +101,7 @@ class Duel(Panel):
             beside = duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=self._soaking), 290)
         else:
             del attacker["hp"]
-            beside = duels.damage_taken(self._rows(odds.damage_odds, attacker), 330)
+            beside = duels.or_more(self._rows(odds.damage_odds, attacker), (290, 150))
         plots = [[duels.damage_stopped(found, 230), beside], [duels.survival(standing, 600)]]
         return View(plots, below=self._numbers(found))
 

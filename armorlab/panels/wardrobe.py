@@ -57,6 +57,7 @@ def _chart_for(rules: Ruleset) -> tuple[Callable[..., Plot], dict[str, Any]]:
         width = min(signature(chart).parameters["width"].default, MOST_CHART_WIDTH)
         return partial(chart, width=width), controls.for_fields((fields[name] for name in display.chart_asks), {})
     if fields:
+        fields["damage"] = Field("damage", "text", "Damage")  # no list of dice suits every game
         return duels.harm, controls.for_fields(fields.values(), USUAL_ATTACKER)
     return _among_examples, {}
 
@@ -95,7 +96,7 @@ class Wardrobe(KitPanel):
         )
         counts = [sum(map(self._worn, page)) for page in pages.values()]
         tabs.selected_index = counts.index(max(counts))
-        self.start(tabs, controls.grid([*self.options(), *self._figure_controls(rules)]), controls.grid(beneath))
+        self.start(tabs, controls.grid(self.options()), controls.grid([*beneath, *self._figure_controls(rules)]))
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """The choice of what the figure shows, if there is any choice."""

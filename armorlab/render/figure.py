@@ -107,11 +107,9 @@ def _layer(kit: Kit, layer: body.Layer) -> str:
 
 def svg(rows: list[dict[str, Any]], with_back: bool = True) -> str:
     """The figure as a standalone SVG picture. Bare spots have a dashed edge."""
-    width = WIDTH if with_back else WIDTH // 2
-    rows = [row for row in rows if row["x"] < width]
     return render(
         "figure.svg",
-        width=width,
+        width=WIDTH if with_back else WIDTH // 2,
         height=HEIGHT if with_back else HEIGHT - 10,
         bare=[row for row in rows if row["material"] == BARE],
         covered=[row for row in rows if row["material"] != BARE],

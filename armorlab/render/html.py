@@ -110,16 +110,6 @@ def picture(kit: Kit, width: int) -> str:
     return part("picture", _encoded(figure.svg(rows).encode()), key, width)
 
 
-def _families(kit: Kit, width: int) -> list[tuple[str, str, int]]:
-    """For each family of stats by location: its name, its figure and that figure's width."""
-    found = []
-    for family in protection.families(kit.rules):
-        with_back = protection.has_own_back(kit.rules, family)
-        drawn = figure.svg(protection.patches(kit, family), with_back)
-        found.append((protection.title(family), _encoded(drawn.encode()), 2 * width if with_back else width))
-    return found
-
-
 def _title(rules: Ruleset, label: str) -> str:
     """A system's title, with the label of these rules if that says more."""
     return rules.system.title if label == rules.name else f"{rules.system.title}: {label}"
@@ -134,7 +124,9 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
     notes += [(step.step, step.value) for step in steps if step.step in rules.system.display.card_steps]
     for origin, words in _RESTS_ON.items():
         if names := [step.step for step in steps if step.origin == origin]:
-            notes.append((words, listed(names)))
+            has_commas = any("," in each for each in names)
+            notes.append((words, "; ".join(names) if has_commas else listed(names)))
+    families = {protection.title(each): protection.from_the_front(kit, each) for each in protection.families(rules)}
     return render(
         "card.html",
         title=name or _title(rules, rules.label),
@@ -142,7 +134,8 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
         picture=picture(kit, 110 if narrow else 160),
         numbers=stats(kit, size=16),
         notes=[(label, shorten(show(value), MOST_DETAIL)) for label, value in notes],
-        families=_families(kit, 102 if narrow else 136),
+        families={name: _encoded(figure.svg(rows, with_back=False).encode()) for name, rows in families.items()},
+        back_differs=any("/" in row["number"] for rows in families.values() for row in rows),
         narrow=narrow,
     )
 

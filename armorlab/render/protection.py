@@ -16,9 +16,9 @@ from armorlab.render.templating import plain
 MATERIALS = "materials"
 LIGHTEST, DARKEST = (255, 255, 255), (58, 154, 217)  # black numbers stay legible on the darkest
 NO_VALUE = "#DDDDDD"
-FONT_SIZE = 9
-ROOM = 38
-"""The font size times the count of characters that fits between the two knees."""
+FONT_SIZE = 10
+ROOM, ROOM_ON_TORSO = 38, 70
+"""How much text fits on a limb and on the torso, as its font size times its length."""
 MOST_EXAMPLES = 30
 HIPS_RAISED = 7
 """The middle of the hips' outline is in the groin, so their number moves up to the belt."""
@@ -51,13 +51,6 @@ def key(rules: Ruleset, family: str) -> str:
     """What a family's shades mean."""
     is_ranked = any(stat.better for stat in families(rules)[family].values())
     return "Darker is better" if is_ranked else "Darker is more"
-
-
-def has_own_back(rules: Ruleset, family: str) -> bool:
-    """Whether a family tells the back of the body from the front."""
-    stats = families(rules)[family]
-    halves = [cells for cells in body.LOCATIONS.values() if body.CELLS[min(cells)].side == "front"]
-    return any(stats.get(front) != stats.get(back) for front, back in halves)
 
 
 def _merit(kit: Kit, stat: Stat) -> float:
@@ -118,5 +111,21 @@ def patches(kit: Kit, family: str) -> list[dict[str, Any]]:
         row["badge"] = ""
         row["number"] = value if is_first_sight and shape.cell in numbered else ""
         row["number_y"] = shape.y - HIPS_RAISED if cell.location == "hips" else shape.y
-        row["size"] = round(min(FONT_SIZE, ROOM / max(len(value), 1)), 1)
+        row["size"] = _size(value, ROOM)
     return rows
+
+
+def _size(number: str, room: int) -> float:
+    return round(min(FONT_SIZE, room / max(len(number), 1)), 1)
+
+
+def from_the_front(kit: Kit, family: str) -> list[dict[str, Any]]:
+    """The front view alone. Where the back has another number, it follows the front's, as in `11/17`."""
+    rows = list(zip(figure.shapes(), patches(kit, family), strict=True))
+    behind = {body.CELLS[shape.cell].location: row for shape, row in rows if body.CELLS[shape.cell].side == "back"}
+    for shape, row in rows:
+        back = behind.get(body.CELLS[shape.cell].location)
+        if shape.view == "front" and back and back["value"] != row["value"]:
+            row["number"] = f"{row['value']}/{back['value']}"
+            row["size"] = _size(row["number"], ROOM_ON_TORSO)
+    return [row for shape, row in rows if shape.view == "front"]

@@ -24,6 +24,8 @@ PANELS = {
     "wardrobe, dicerank": ("wardrobe(al.load('dicerank').wear('reduced plate'))", "Chest"),
     "wardrobe, zones": ("wardrobe(al.load('zones').wear('hide'))", "Suit"),
     "wardrobe, impact": ("wardrobe(al.load('impact'))", "Natural armor"),
+    "wardrobe, fifth edition (defined)": ("wardrobe(defined.fifth())", "Dexterity"),
+    "wardrobe, HârnMaster (defined)": ("wardrobe(defined.harn())", "Metal body"),
     "av_to_at": (f"av_to_at({P})", "Wear (AV lost)"),
     "penalties": (f"penalties({P})", "Armor skill bonus"),
     "wear": (f"wear({P})", "Hits taken"),
@@ -88,7 +90,8 @@ def floor():
 
 def moves(chromium, server, code, label, kind, seed):
     setup = f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); SEED = {seed}\n"
-    setup += "import armorlab as al; from tests import generate; from tests.benchmarks.panels import floor, rebuilt\n"
+    setup += "import armorlab as al; from tests import defined, generate\n"
+    setup += "from tests.benchmarks.panels import floor, rebuilt\n"
     name = f"timed-{random.randrange(10**9)}.ipynb"
     browser.write_notebook(Path(server["root_dir"], name), setup + code)
     texts = random.Random(seed).sample(list(al.load("piecemeal").positions), MOVES + 3)

@@ -49,9 +49,9 @@ def test_every_chart_is_valid_and_shows_with_no_network(name):
     chart = getattr(al.charts, name)(*ARGUMENTS[name]())
     with alt.data_transformers.disable_max_rows():
         chart.to_dict(validate=True)
-    outputs, _ = chart._repr_mimebundle_()
-    assert set(outputs) == {outputs.VEGA, "image/png", "text/plain"}
-    assert '"url"' not in json.dumps(outputs[outputs.VEGA])
+    shown, _ = chart._repr_mimebundle_()
+    assert set(shown) == {outputs.VEGA, "image/png", "text/plain"}
+    assert '"url"' not in json.dumps(shown[outputs.VEGA])
     assert alt.renderers.active == "default" and rows(chart)
 
 

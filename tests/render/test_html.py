@@ -77,3 +77,8 @@ def test_armor_with_no_place_is_not_drawn_as_bare():
     rules = by_place(["skull"])
     assert {row["material"] for row in figure.patches(rules.wear("coat"))} == {"not described"}
     assert len(pictures(rules.wear("coat")._repr_html_())) == 1
+
+
+def test_a_card_gives_the_back_where_it_differs():
+    card = defined.harn().wear("quilt gambeson", "plate breastplate")._repr_html_()
+    assert "13/3" in pictures(card)[2].itertext() and "front/back" in card
