@@ -11,6 +11,7 @@ from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
 from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Plot
 from armorlab.core.errors import ArmorError
+from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import HIT_POINTS
@@ -122,7 +123,8 @@ def _with_and_without(kit: Kit) -> dict[str, Kit]:
 def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[int, int]) -> Chart:
     x, y = Axis(f"Damage in a round ({unit})", "d"), Axis("Chance of this much or more", SHARE)
     legend = alt.Legend(title=None, orient="bottom", columns=2)
-    colour = alt.Color("series:N", sort=None, scale=alt.Scale(range=list(colours)), legend=legend)
+    order = alt.EncodingSortField("order", op="min")  # a kit keeps its colour when the mean in its name changes
+    colour = alt.Color("series:N", sort=order, scale=alt.Scale(range=list(colours)), legend=legend)
     tips = [alt.Tooltip("series:N", title="Kit"), x.tip("x"), y.tip("y")]
     line = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2)
     line = line.encode(x.on(alt.X, "x").scale(zero=False, nice=False), y.on(alt.Y, "y"), colour, tooltip=tips)
@@ -134,14 +136,14 @@ def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ..
     names, taken, chance = (chances[column].to_numpy() for column in ("kit", "taken", "chance"))
     most = max(int(taken.max()), 2)
     rows = []
-    for name in dict.fromkeys(names):
+    for order, name in enumerate(dict.fromkeys(names)):
         own = names == name
         if len(set(taken[own])) < own.sum():
             raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_taken.")
         exactly = np.bincount(taken[own], chance[own], most + 1)
         at_least = exactly[::-1].cumsum()[::-1].tolist()
-        series = f"{name}: mean {taken[own] @ chance[own]:.2f}"
-        rows += [{"series": series, "x": amount, "y": at_least[amount]} for amount in range(1, most + 1)]
+        series = f"{name}: mean {round(float(taken[own] @ chance[own]), DECIMALS):.2f}"
+        rows += [{"series": series, "order": order, "x": x, "y": at_least[x]} for x in range(1, most + 1)]
     unit = " or ".join(dict.fromkeys(chances["unit"].tolist()))
     return Plot(_draw_or_more, {"rows": rows}, {"unit": unit, "colours": colours, "size": size})
 
@@ -173,7 +175,8 @@ def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    found = odds.odds(_with_and_without(kit), **{"bonus": range(-2, 13), "hp": 1} | attacker)
+    attacker = {"bonus": range(-2, 13), "hp": 1} | attacker
+    found = odds.odds(_with_and_without(kit), **attacker)
     rows = columns(_labelled(found, along="bonus"), "al.odds", x="bonus", y="hit", series="label")
     fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}
     return Plot(marks.lines, {"rows": rows}, fixed)

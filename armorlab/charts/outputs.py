@@ -89,7 +89,8 @@ def offline(chart: AnyChart) -> AnyChart:
         Any Altair chart. It is copied, not changed.
     """
     copy = chart.copy(deep=False)
-    object.__setattr__(copy, "__class__", _class_for(chart.__class__))
+    kind: type = chart.__class__
+    object.__setattr__(copy, "__class__", _class_for(kind))
     return copy
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import duels
 from armorlab.core import dice
-from armorlab.core.fields import Field
+from armorlab.core.fields import DECIMALS, Field
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.names import listed, numbered
 from armorlab.core.ruleset import Ruleset, labels
@@ -110,7 +110,7 @@ class Duel(Panel):
         rows, other_units = [], dict[str, dict[str, None]]()
         for kit, hit, mean, unit, rounds, origin in zip(*columns, strict=True):
             lasts = "never" if mean == 0 else f"{rounds:.1f}"
-            rows.append((kit, self._systems[kit], f"{hit:.0%}", f"{mean:.2f} {unit}", lasts, origin))
+            rows.append((kit, self._systems[kit], f"{hit:.0%}", f"{round(mean, DECIMALS):.2f} {unit}", lasts, origin))
             if unit != HIT_POINTS:
                 other_units.setdefault(unit, {})[self._systems[kit]] = None
         numbers = html.table(["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Attack rule"], rows)

@@ -60,7 +60,8 @@ def says_anything(rules: Ruleset) -> bool:
 
 def _badges(kit: Kit) -> tuple[dict[int, str], dict[int, str]]:
     """For stats that have a place but no family: the words for each cell, and the number on the first place named."""
-    words, badges = {}, {}
+    words: dict[int, str] = {}
+    badges: dict[int, str] = {}
     for stat in kit.rules.system.stats:
         if stat.where and not stat.family:
             value = plain(kit.values[stat.name])

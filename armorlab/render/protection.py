@@ -20,6 +20,8 @@ FONT_SIZE = 10
 ROOM, ROOM_ON_TORSO = 38, 70
 """How much text fits on a limb and on the torso, as its font size times its length."""
 MOST_EXAMPLES = 30
+Scale = tuple[int, str]
+"""Families that are ranked the same way and have the same unit share their shades."""
 HIPS_RAISED = 7
 """The middle of the hips' outline is in the groin, so their number moves up to the belt."""
 
@@ -61,21 +63,31 @@ def _merit(kit: Kit, stat: Stat) -> float:
     return -value if stat.better < 0 else value
 
 
+def _merits_by_scale(kit: Kit) -> dict[Scale, set[float]]:
+    found: dict[Scale, set[float]] = {}
+    for stats in families(kit.rules).values():
+        for stat in stats.values():
+            if not math.isnan(merit := _merit(kit, stat)):
+                found.setdefault((stat.better, stat.unit), set()).add(merit)
+    return found
+
+
 @per_ruleset
-def _usual_merits(rules: Ruleset) -> dict[str, set[float]]:
-    """Each family's values with no armor and in the example kits, so that a shade means the same from kit to kit."""
-    found: dict[str, set[float]] = {family: set() for family in families(rules)}
+def _usual_merits(rules: Ruleset) -> dict[Scale, set[float]]:
+    """The values with no armor and in the example kits, so that a shade means the same from kit to kit."""
+    found: dict[Scale, set[float]] = {}
     for text in ["", *list(rules.kits())[:MOST_EXAMPLES]]:
         with suppress(ArmorError):  # a fault in another kit must not hide this one
-            kit = rules.wear(text)
-            for family, stats in families(rules).items():
-                found[family] |= {_merit(kit, stat) for stat in stats.values()}
+            for scale, merits in _merits_by_scale(rules.wear(text)).items():
+                found.setdefault(scale, set()).update(merits)
     return found
 
 
 def _shades(kit: Kit, family: str) -> dict[Stat, str]:
     merits = {stat: _merit(kit, stat) for stat in families(kit.rules)[family].values()}
-    known = [merit for merit in (*merits.values(), *_usual_merits(kit.rules)[family]) if not math.isnan(merit)]
+    first = next(iter(merits))
+    scale = first.better, first.unit
+    known = [*_merits_by_scale(kit).get(scale, ()), *_usual_merits(kit.rules).get(scale, ())]
     low, high = min(known, default=0), max(known, default=0)
     shades = dict.fromkeys(merits, NO_VALUE)
     for stat, merit in merits.items():
@@ -91,7 +103,7 @@ def _numbered(stats: dict[int, Stat]) -> set[int]:
     cells_of: dict[Stat, list[int]] = {}
     for cell, stat in stats.items():
         cells_of.setdefault(stat, []).append(cell)
-    found = set()
+    found: set[int] = set()
     for cells in cells_of.values():
         largest = max((body.CELLS[cell] for cell in cells), key=lambda cell: cell.body_share)
         found |= body.LOCATIONS[largest.location].intersection(cells)
