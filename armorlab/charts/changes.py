@@ -82,8 +82,22 @@ def _draw_rankings(rows: Data, x: Axis, y: Axis, flip: tuple[bool, bool]) -> Cha
     dots = base.mark_circle(size=110, opacity=1).encode(
         alt.Color("order:N", scale=scale, legend=alt.Legend(title="Its rank is", orient="bottom", titleOrient="left"))
     )
-    names = base.mark_text(baseline="top", dy=8, lineBreak="\n", color=INK).encode(text="label:N")
+    side: dict[str, Any] = {
+        "baseline": alt.expr("datum.crowded ? 'middle' : 'top'"),
+        "align": alt.expr("datum.crowded ? 'left' : 'center'"),
+        "dx": alt.expr("datum.crowded ? 9 : 0"),
+        "dy": alt.expr("datum.crowded ? -2 : 8"),
+    }
+    names = base.mark_text(lineBreak="\n", color=INK, **side).encode(text="label:N")
     return (dots + names).properties(title="Do the two systems rank armor alike?", width=640, height=300)
+
+
+def _mark_crowded(rows: list[dict[str, Any]], better: int) -> None:
+    """Mark each dot that has another close beneath it, so that its name goes to the side."""
+    near_x, near_y = ((max(row[a] for row in rows) - min(row[a] for row in rows)) / 14 for a in "xy")
+    for row in rows:
+        column = (other for other in rows if abs(other["x"] - row["x"]) <= near_x)
+        row["crowded"] = any(0 < (row["y"] - other["y"]) * better < near_y for other in column)
 
 
 def rankings(rules: Ruleset, other: Ruleset) -> Plot:
@@ -107,6 +121,7 @@ def rankings(rules: Ruleset, other: Ruleset) -> Plot:
         {"x": x, "y": y, "label": "\n".join(names), "order": "disputed" if disputed & set(names) else "agreed"}
         for (x, y), names in points.items()
     ]
+    _mark_crowded(rows, stats[1].better)
     here, there = labels([rules, other])
     x = marks.number_axis(f"{stats[0].label} in {here}", (x for x, _ in points))
     y = marks.number_axis(f"{stats[1].label} in {there}", (y for _, y in points))

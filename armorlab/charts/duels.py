@@ -33,7 +33,8 @@ def _labelled(frame: pd.DataFrame, along: str = "") -> pd.DataFrame:
     label = frame["kit"].astype("str")
     for name in (name for name in frame.columns if name not in ("kit", along, *_RESULTS)):
         if frame[name].nunique() > 1 and frame.groupby("kit", sort=False)[name].nunique().max() > 1:
-            label = label + f", {name} " + frame[name].astype("str")
+            words = frame[name].astype("str")
+            label += " (" + words + ")" if name == "system" else f", {name} " + words
     if "unit" in frame and frame["unit"].nunique() > 1:
         label = label.where(frame["unit"] == HIT_POINTS, label + " (" + frame["unit"] + ")")
     return frame.assign(label=label)
@@ -175,7 +176,8 @@ def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    attacker = {"bonus": range(-2, 13), "hp": 1} | attacker
+    attacker.setdefault("bonus", range(-2, 13))
+    attacker.setdefault("hp", 1)  # the chance to hit does not depend on it, and 1 is quickest
     found = odds.odds(_with_and_without(kit), **attacker)
     rows = columns(_labelled(found, along="bonus"), "al.odds", x="bonus", y="hit", series="label")
     fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}

@@ -125,3 +125,11 @@ def test_a_duel_keeps_each_systems_words_apart(adnd, zones):
         al.odds(odd().wear("coat"), 3, "1d8+1", level=7),
     ]
     assert [row["x"] for row in sent(panel, "rows_0_0")] == pytest.approx([each.stopped[0] for each in alone])
+
+
+def test_charts_keep_variants_and_near_neighbours_apart():
+    book = defined.fifth()
+    chart = al.charts.damage_stopped(al.odds([rules.wear("plate") for rules in (book, book.labelled("mine"))]))
+    assert list(chart.data["label"]) == ["plate (fifth)", "plate (mine)"]
+    dots = al.charts.rankings(book, defined.harn()).data.set_index("label")
+    assert dots.crowded["leather"] and not dots.crowded["padded"]  # both are AC 11, and leather is a little better
