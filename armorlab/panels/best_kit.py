@@ -219,7 +219,7 @@ class Shop(Panel):
         ]
         cost = html.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
         hint = html.note(self._hint())
-        return View([plots], html.stats(kit, size=17) + cost, f"<div>{html.text(str(kit))}</div>{hint}")
+        return View([plots], html.stats(kit, size=17) + cost, html.line(str(kit)) + hint)
 
 
 def best_kit(

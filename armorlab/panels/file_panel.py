@@ -104,7 +104,8 @@ class KeepingPanel(Panel):
             self._encoding.value = document.encoding
 
     def _offer(self, _: Any) -> None:
-        self._links = "".join(html.download(name, data) for name, data in self.downloads().items())
+        links = "".join(html.download(name, data) for name, data in self.downloads().items())
+        self._links = html.note("Click the file that you want:") + links
 
     def status(self) -> str:
         """The last change, whether it is saved, and any links to download."""
@@ -120,5 +121,6 @@ class KeepingPanel(Panel):
     def refresh(self) -> None:
         """Show the view. Links to download are shown once, since the next change would outdate them."""
         self._show_encoding()
+        self.controls["Save"].disabled = self._file.saved
         super().refresh()
         self._links = ""

@@ -33,7 +33,7 @@ class HouseRules(KeepingPanel):
             self._file.change(Version("The rules as they were.", data, {}))
         self._tables = {table.name: table for table in rules.system.tables if not table.derive}
         first = "pieces" if "pieces" in self._tables else None
-        self._table = self.on(controls.choice("A CSV changes", self._tables, first, label_width=100))
+        self._table = self.on(controls.choice("An uploaded CSV is of", self._tables, first, label_width=140))
         stats = [(stat.label, stat.name) for stat in rules.system.stats if stat.name in compare.numeric_stats(rules)]
         self._stat = self.on(controls.choice("Show", [("what changed", ""), *stats], label_width=50))
         self.start(controls.grid(self._file_buttons, 5), controls.grid([self._table, self._stat, self._encoding]))

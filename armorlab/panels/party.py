@@ -43,10 +43,13 @@ class Party(KeepingPanel):
         self._rules, self._columns = rules, columns
         self._opened: tuple[Version, RosterSheet] | None = None
         self._begin(start, reading)
+        if self._file.on_disk:
+            self._news = f"Opened {self._roster.sheet.place}."
         self._who = self.on(controls.choice("Who", self._roster.labels, label_width=70))
         self._text = self.on(controls.text("Kit text", label_width=76), self._typed)
         self._piece = self.on(controls.choice("Where", [WHOLE_KIT], label_width=70))
-        rows = [controls.grid([self._who, self._text], "240px minmax(0, 1fr)")]
+        remove = self.on(controls.button("Remove", "minus"), self._remove)
+        rows = [controls.grid([self._who, remove, self._text], "240px 110px minmax(0, 1fr)")]
         if wear := rules.system.wear:
             self._stat, self._unit = wear.stat, wear.unit
             self._restored = Field(f"{wear.unit} restored", "whole")
@@ -59,8 +62,7 @@ class Party(KeepingPanel):
             cells = [self._piece, self._hits, battle, controls.gap(), controls.gap(), self._points, part, whole]
             rows.append(controls.grid(cells, "240px 160px 150px 150px"))
         self._newcomer = self.on(controls.text("Add", "A name, then Enter", label_width=70), self._add)
-        remove = self.on(controls.button("Remove", "minus"), self._remove)
-        rows.append(controls.grid([self._newcomer, remove, *self._file_buttons], "240px repeat(6, auto)"))
+        rows.append(controls.grid([self._newcomer, *self._file_buttons], "240px repeat(5, auto)"))
         self._readings, self._switches = controls.grid([], 2), dict[tuple[int, str], Any]()
         self.start(*rows, self._readings)
 
@@ -163,8 +165,8 @@ class Party(KeepingPanel):
 
     def _add(self, name: str) -> None:
         if name := name.strip():
-            self._newcomer.value = ""
             self._keep(self._place.with_kits({}, joining=[(name, self._rules.wear())]), f"Added {name}.")
+            self._newcomer.value = ""
             controls.offer(self._who, self._roster.labels, self._roster.labels[-1])
 
     def _remove(self, _: Any) -> None:
@@ -190,12 +192,16 @@ class Party(KeepingPanel):
             frame = upload.roster.frame()
         except ArmorError as error:
             raise ArmorError(f"This panel takes a {self._rules.label} roster. {error}") from None
-        if self._can_become(upload.document, self._place.document):
-            own = RosterSheet.open(self._file.path.name, data, self._rules, self._columns, upload.document.encoding)
-            version = self._version_of(own, f"Uploaded {name}.", None)
+        own, path = self._place, self._file.path
+        what = f"Uploaded {upload.sheet.place}."
+        if self._can_become(upload.document, own.document):
+            own = RosterSheet.open(path.name, data, self._rules, self._columns, upload.document.encoding)
+            version = self._version_of(own, what, None)
         else:
+            if len(own.document.grids) == 1:  # it holds the old party and nothing else
+                own = RosterSheet.blank(path.name, self._rules)
             kept = Upload(name, data, upload.document.encoding)
-            version = self._version_of(self._place.with_frame(frame, whole=True), f"Uploaded {name}.", kept)
+            version = self._version_of(own.with_frame(frame, whole=True), what, kept)
         self._change(version, replaces_all=True)
         return upload.document
 
@@ -232,7 +238,7 @@ class Party(KeepingPanel):
         for i, heading in enumerate(sheet.headings):
             name = options.get(i) or (usual.name(heading[: -len(OWN)]) if is_own(heading) else None)
             if name is not None and name in self._rules.options:
-                words = f"Column \u201c{heading}\u201d gives: {self._rules.options[name].label}"
+                words = f"Column \u201c{heading}\u201d is read as an option: {self._rules.options[name].label}"
                 switch = self._switches.get((i, words)) or self.on(controls.switch(words), partial(self._reread, i))
                 switch.value = i in options
                 switches[i, words] = switch

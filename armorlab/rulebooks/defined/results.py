@@ -167,7 +167,8 @@ class Results:
                 )
             signs[f"{name}_mean" if self._kinds.get(name) == _DIE else name] = int(sign)
         ranked = (stat._replace(better=signs.get(stat.name, signs.get(stat.family, stat.better))) for stat in stats)
-        return tuple(ranked), next(iter(signs))
+        headline = next(iter(signs))
+        return tuple(sorted(ranked, key=lambda stat: stat.name != headline)), headline
 
     def totals(self, rules: Ruleset, wearer: Values) -> list[str]:
         """The stats that add up over the pieces. A weight or a price that the function works out itself does not."""
