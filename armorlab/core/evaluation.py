@@ -40,6 +40,7 @@ def _positions(rules: Ruleset, frame: pd.DataFrame, columns: Columns | None) -> 
     at = heads.positions(titles, "The frame")
     if "pieces" not in at:
         raise ArmorError(f"The frame needs a 'pieces' column of kit text; it has {listed(map(quote, titles))}.")
+    at = kit_rows.without_older_columns(rules, at, lambda i: frame.iloc[:, i])
     slips = kit_rows.misspellings(rules, heads, titles, at, lambda i: frame.iloc[:, i])
     refuse_all([f"The frame's {slip}" for slip in slips])
     return at

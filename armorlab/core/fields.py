@@ -13,7 +13,7 @@ import numpy.typing as npt
 import pandas as pd
 
 from armorlab.core.errors import ArmorError
-from armorlab.core.names import Names, listed, quote
+from armorlab.core.names import Names, listed, quote, squash
 from armorlab.core.numerals import is_dash, number
 
 Array = npt.NDArray[Any]
@@ -35,7 +35,7 @@ class Field:
 
     `refers` names a table whose keys are the choices, `tidy` checks and respells text, and `slider` is the range
     that a panel offers. As an option, a field may bare the locations `uncovers` whenever it is not at its default,
-    and `is_armor` says that an unarmored wearer lacks it.
+    and `is_armor` says that an unarmored wearer lacks it. `since` is the first format of stored files to have it.
     """
 
     name: str
@@ -52,6 +52,7 @@ class Field:
     slider: tuple[int, int] | None = None
     uncovers: str = ""
     is_armor: bool = False
+    since: int = 1
     aliases: tuple[tuple[str, str], ...] = ()
 
     @cached_property
@@ -87,7 +88,12 @@ class Field:
             value = "on" if value else "off"
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        return self._choices.find(value, self.name)
+        short = str(value).lower().removesuffix(f" {self.name}")  # a `normal shield` is the shield `normal`
+        if self.optional and self._choices.get(value) is None and squash(short) in ("none", "no"):
+            return None
+        return self._choices.find(
+            short if self._choices.get(value) is None and self._choices.get(short) else value, self.name
+        )
 
     @property
     def expected(self) -> str:

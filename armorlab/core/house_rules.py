@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 from armorlab.core import merging, tables
 from armorlab.core.errors import ArmorError, refuse_all
 from armorlab.core.fields import read_keywords
-from armorlab.core.names import quote
+from armorlab.core.names import Names, quote
 from armorlab.core.sheets import Sheet
 
 if TYPE_CHECKING:
@@ -43,6 +44,16 @@ def build(
             now = merging.merge(table, now, sheet, rows, problems, whole)
         if table.follows:
             now = {key: row for key, row in now.items() if key in rows[table.follows]}
+        if table.part_of:
+            # Rows go with an owner that was removed. Any other owner must be there, or a slip would lose them.
+            owners, former = Names(rows[table.part_of]), Names(rules.rows(table.part_of))
+            orphans = dict.fromkeys(tables.owner(key) for key in now if not owners.get(tables.owner(key)))
+            problems += [
+                f"In {table.name}, {quote(name)} is not in {table.part_of}. {owners.hint(name)}"
+                for name in orphans
+                if not former.get(name)
+            ]
+            now = {key: row for key, row in now.items() if tables.owner(key) not in orphans}
         rows[table.name] = tables.with_origins(now, book[table.name])
     refuse_all(problems)
     refuse_all([fault for table in rules.system.tables for fault in tables.faults(table, rows, book[table.name])])
@@ -70,7 +81,10 @@ def changes(rules: Ruleset) -> pd.DataFrame:
     ]
     for table in (table for table in rules.system.tables if not table.derive):
         before, after = book.rows(table.name), rules.rows(table.name)
-        for key in {**before, **after}:
+        # A whole table of attacks is one change, and not thousands.
+        added = Counter(tables.owner(key) for key in after if table.part_of and key not in before)
+        found += [(table.name, owner, None, "added", None, f"{count} rows") for owner, count in added.items()]
+        for key in before if table.part_of else {**before, **after}:
             if key not in after:
                 found.append((table.name, key, None, "removed", None, None))
                 continue

@@ -180,9 +180,11 @@ class Kit:
             Kit text, or a list of it.
         """
         rules, wear = self._rules, self._rules.system.wear
-        gone = [self._find(each.piece) for each in kit_text.read_all(rules, [off]).worn]
-        now, more = self.settled(), kit_text.read_all(rules, [on])
+        less, more = kit_text.read_all(rules, [off]), kit_text.read_all(rules, [on])
+        gone, now = [self._find(each.piece) for each in less.worn], self.settled()
         left, options = [each for each in now._worn if each.piece not in gone], kit_text.options_of(more.options)
+        if kit_text.SHIELD in dict(less.options):  # a shield that is an option comes off like any other
+            options = {kit_text.SHIELD: None} | options
         if wear is None:
             return Kit(rules, [*left, *more.worn], now._given | options)
         return wear.change(now, left, more.worn).using(**options)

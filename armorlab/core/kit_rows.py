@@ -14,7 +14,7 @@ from armorlab.core.batches import Problems
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field, is_blank, show
 from armorlab.core.headings import OWN, Header
-from armorlab.core.names import quote
+from armorlab.core.names import Names, quote
 from armorlab.core.numerals import is_dash
 from armorlab.core.system import Batch
 
@@ -39,7 +39,9 @@ def says_nothing(cell: object) -> bool:
 
 def mistaken_for(rules: Ruleset, heads: Header, heading: str, cells: Iterable[Any], read: Iterable[str]) -> str | None:
     """The option, other than those `read`, that a column both looks like and holds values for."""
-    near = heads.resembled(heading, [name for name in rules.options if name not in read])
+    # Any number fits a later option, so stored rosters would stop opening if those were looked for too.
+    likely = [name for name, field in rules.options.items() if field.since == 1 or field.choices]
+    near = heads.resembled(heading, [name for name in likely if name not in read])
     if near is None or heading in rules.stat_names:
         return None
     try:
@@ -47,6 +49,29 @@ def mistaken_for(rules: Ruleset, heads: Header, heading: str, cells: Iterable[An
     except ArmorError:
         return None
     return near if values else None
+
+
+def without_older_columns(
+    rules: Ruleset, at: Mapping[str, int], cells: Callable[[int], Iterable[Any]]
+) -> dict[str, int]:
+    """Our columns, less any that has the name of a later option and none of its values.
+
+    A roster from before shields were an option may have its own column of them, such as `kite` or `yes`.
+    """
+
+    def is_older(field: Field, column: int) -> bool:
+        said = {str(cell) for cell in cells(column) if not says_nothing(cell)} if field.since > 1 else ()
+        return bool(said) and not any(_gives(field, cell) for cell in said)
+
+    return {name: i for name, i in at.items() if name not in rules.options or not is_older(rules.options[name], i)}
+
+
+def _gives(field: Field, cell: str) -> bool:
+    """Whether a cell holds a value of the field, or a near miss for one."""
+    try:
+        return field.read(cell) is not None
+    except ArmorError:
+        return Names(field.choices).nearest(cell, 0.8) is not None
 
 
 def misspellings(

@@ -21,6 +21,7 @@ SEPARATORS = ";,\n"
 MOST_CHARACTERS = 20_000
 MOST_LINES = 5000
 MOST_PROBLEMS = 10
+SHIELD = "shield"
 _SPLIT = re.compile(f"[{SEPARATORS}]")
 _PART = re.compile(rf"[^{SEPARATORS}\s]([^{SEPARATORS}]*[^{SEPARATORS}\s])?")
 _STATE = re.compile(r"\(\s*(wear|lost)\s*[=:]?([^()]*)\)", re.IGNORECASE)
@@ -50,8 +51,15 @@ class Item(NamedTuple):
 
 def write(worn: Iterable[Worn], options: Mapping[str, Any]) -> str:
     """Pieces and options as one line."""
-    pieces = [str(each) for each in worn] or [NOTHING]
-    return "; ".join([*pieces, *(f"{name}={show(value)}" for name, value in options.items())])
+    pieces = [str(each) for each in worn]
+    if not pieces and not isinstance(options.get(SHIELD), str):
+        pieces = [NOTHING]
+    return "; ".join([*pieces, *(_option_text(name, value) for name, value in options.items())])
+
+
+def _option_text(name: str, value: object) -> str:
+    """An option as `name=value`; but a shield that is an option reads like any other armor, as `normal shield`."""
+    return f"{value} {name}" if name == SHIELD and isinstance(value, str) else f"{name}={show(value)}"
 
 
 def read(rules: Ruleset, text: object, named: bool = True) -> Item:
@@ -113,6 +121,8 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
     kits = rules.rows("kits") if named else {}
     if kit := rules.kit_names.get(text) if named else None:
         return read(rules, kits[kit]["pieces"], named=False)
+    if SHIELD in rules.options and "=" not in text and SHIELD in text.lower():
+        return Item((), ((SHIELD, rules.options[SHIELD].read(re.sub(f"(?i) {SHIELD}$", "", text))),))
     option, equals, value = text.partition("=")
     if equals and option:
         return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.name).items()))
@@ -143,7 +153,7 @@ def spelling(rules: Ruleset, part: str) -> str:
     if (kit := rules.kit_names.get(part)) and not rules.piece_names.get(part):
         return kit
     worn, options = item(rules, part)
-    return f"{options[0][0]}={show(options[0][1])}" if options else write(worn, {})
+    return _option_text(*options[0]) if options else write(worn, {})
 
 
 def respeller(rules: Ruleset) -> Callable[[str], str]:

@@ -27,7 +27,7 @@ def _is_number(cell: object) -> bool:
 def unclear_columns(sheet: Sheet, table: Table, header: Header) -> Iterable[str]:
     """Why some columns of a sheet of changes cannot safely be passed over."""
     absent = [field for field in table.fields if field.name not in sheet.at]
-    numeric = [field.name for field in absent if field.kind in ("whole", "amount")]
+    numeric = [field.name for field in absent if field.kind in ("whole", "amount") and field.since == 1]
     unclear = False
     for i, heading in enumerate(sheet.headings):
         if not heading or header.is_settled(heading) or BOOKKEEPING.get(heading):
@@ -67,10 +67,11 @@ def merge(table: Table, old: Rows, sheet: Sheet, others: Mapping[str, Rows], pro
         raise ArmorError(
             f"{sheet.place} has {len(sheet.rows):,} rows; a rules table holds at most {tables.MOST_ROWS:,}."
         )
-    if whole and (absent := [field.name for field in table.fields if field.name not in sheet.at]):
+    # A workbook from before a column was added lacks it, and means it to be empty.
+    if whole and (absent := [f.name for f in table.fields if f.name not in sheet.at and f.since == 1]):
         problems.append(f"{sheet.place} has lost its column {listed(map(quote, absent))}. Put it back.")
         return old
-    if not sheet.rows and not whole:
+    if old and not sheet.rows and not whole:
         problems.append(f"{sheet.place} has headings but no rows. Add the rows to change.")
     problems += sheet.overflows()
     fields = {field.name: tables.bind(field, others) for field in (*table.fields, tables.REMOVE)}

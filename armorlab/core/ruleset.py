@@ -228,6 +228,35 @@ class Ruleset:
         rules: Ruleset = hooks.call("amend", self, workbook, changes, remove, columns, encoding)
         return rules if label is None else rules.labelled(label)
 
+    def add_weapon(
+        self,
+        name: str,
+        table: Source,
+        fumble: int | None = None,
+        missile: bool | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> Ruleset:
+        """A copy with your own Rolemaster attack table, against which the odds are exact.
+
+        Parameters
+        ----------
+        name
+            The weapon. A table of that name, or its summary, gives way to this one.
+        table
+            A CSV, XLSX or JSON file, or a DataFrame, with a row for each total and a column for each armor type.
+        fumble
+            The highest unmodified roll that fumbles. Unless given, it is the known weapon's, or the top of the rows
+            marked F; with neither, nothing fumbles.
+        missile
+            Whether shields give their DB against missiles. Unless given, only a known missile weapon is one.
+        encoding, sheet
+            How to read the file, as for `al.read_roster`.
+        """
+        if self._system.add_weapon is None:
+            raise ArmorError(f"{self.label} reads no attack tables. If it has a table of weapons, amend that.")
+        return self._system.add_weapon(self, name, table, fumble, missile, encoding, sheet)
+
     def changes(self) -> pd.DataFrame:
         """Each difference from the book: table, key, column, the book's value and this one."""
         return house_rules.changes(self)

@@ -6,6 +6,7 @@ import math
 import pickle
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -112,11 +113,15 @@ class Blow(NamedTuple):
 
     `hit` is its chance by kit and bonus once any `guard` is used up. `harm` has the chance of each loss from a hit, by
     kit and bonus; either axis may be 1 long if it makes no difference. Without it, a hit does its whole damage roll.
+    `extras` are other chances to report, by kit and bonus. `origin` and `note` say what this attack's figures rest on.
     """
 
     hit: Array
     harm: Array | None = None
     guard: Guard | None = None
+    extras: Mapping[str, Array] = MappingProxyType({})
+    origin: str = ""
+    note: str = ""
 
 
 class Combat(NamedTuple):
@@ -124,7 +129,7 @@ class Combat(NamedTuple):
 
     `blow` takes the computed columns and the attack, and one call of `odds` may ask it for `most` attacks. From the
     situation and a kit's options, `implied` may give the `damage` to use when the caller gives none, and options to
-    override.
+    override. A system with its `own_bonus`, a field of its situation, uses that and neither `bonus` nor `damage`.
     """
 
     blow: Callable[[Ruleset, Columns, Attack], Blow]
@@ -133,6 +138,7 @@ class Combat(NamedTuple):
     unit: str = HIT_POINTS
     implied: Callable[[Ruleset, Values, Values], Values] | None = None
     most: float = math.inf
+    own_bonus: str = ""
 
 
 class Wear(NamedTuple):
@@ -217,6 +223,7 @@ class System:
     faults: Callable[[Ruleset], Iterable[str]] | None = None
     refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
     summary: Callable[[Ruleset, Values], Array] | None = None
+    add_weapon: Callable[..., Ruleset] | None = None
     gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:

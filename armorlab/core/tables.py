@@ -32,6 +32,8 @@ class Table:
     `closed` tables take no new rows and lose none. In a table of bands, the lower `bound` must rise with the key
     among rows that agree on `within`, and `stat` is the stat that tells the bands apart. A table that `follows`
     another has rows only for that one's keys. `derive` makes the rows from other tables instead of a file.
+    In a table that is `part_of` another, each key begins with a key of that one and a colon. `since` is the first
+    format of workbook to have the table.
     """
 
     name: str
@@ -43,6 +45,8 @@ class Table:
     follows: str = ""
     positive: tuple[str, ...] = ()
     derive: Callable[[Mapping[str, Rows]], Rows] | None = None
+    part_of: str = ""
+    since: int = 1
 
     @property
     def key(self) -> Field:
@@ -82,6 +86,11 @@ def constants(*positive: str) -> Table:
     """A system's table of single numbers, of which those named must be at least 1."""
     fields = (Field("constant", "text"), Field("value", "whole", low=-1000, high=1000), Field("meaning", "text"))
     return Table("constants", fields, closed=True, positive=positive)
+
+
+def owner(key: str) -> str:
+    """In a table that is part of another, the row of that one which a key belongs to."""
+    return key.rpartition(":")[0].strip()
 
 
 def weakest(origins: Iterable[str]) -> str:

@@ -64,7 +64,12 @@ class RosterSheet:
     @cached_property
     def sheet(self) -> Sheet:
         """The table, as cells."""
-        return documents.table(self.document, self.title, self.header)
+        found = documents.table(self.document, self.title, self.header)
+        return (
+            replace(found, at=kit_rows.without_older_columns(self.rules, found.at, found.column))
+            if self.rules
+            else found
+        )
 
     @cached_property
     def roster(self) -> Roster:
@@ -159,6 +164,8 @@ class RosterSheet:
         """A frame's headings, with our names for ours, and the sheet's column for each."""
         ours = {i: name for name, i in rosters.header(self.rules).positions(titles, "The roster").items()}
         at = dict(self.sheet.at)
+        older = self.header.positions(self.sheet.headings, "").keys() - at.keys()
+        ours = {i: name for i, name in ours.items() if name not in older}
         free = replace(
             self.sheet, headings=["\0" if i in at.values() else h for i, h in enumerate(self.sheet.headings)]
         )

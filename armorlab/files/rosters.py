@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -37,6 +38,7 @@ class Roster:
     """
 
     def __init__(self, sheet: Sheet, rules: Ruleset, heads: Header) -> None:
+        sheet = replace(sheet, at=kit_rows.without_older_columns(rules, sheet.at, sheet.column))
         self.sheet, self.rules, self._heads = sheet, rules, heads
         messages = list(self._faults_of_layout())
         if "pieces" not in sheet.at:
@@ -107,7 +109,9 @@ class Roster:
             if i in sheet.at.values() or (not heading and all(map(is_blank, sheet.column(i)))):
                 continue
             mistakable = usual.name(heading) or kit_rows.mistaken_for(self.rules, usual, heading, sheet.column(i), ())
-            marked = mistakable and self._heads.is_settled(heading) and not is_own(heading)
+            marked = (
+                mistakable and self._heads.is_settled(heading) and not (self._heads.name(heading) or is_own(heading))
+            )
             found[heading + OWN if marked else heading or f"column {i + 1}"] = i
         return found
 

@@ -19,11 +19,17 @@ from armorlab.core.tables import SETTINGS, Table
 from armorlab.files import differences, disk, documents, frames, saving
 from armorlab.files.edits import Document, Edit
 
-FORMAT = 1
+NEWEST_FORMAT = 2
+"""Format 2 adds piecemeal's weapons, shields and wearable rules, and its pieces' `encumbers_as`."""
 
 
 def _stored_tables(rules: Ruleset) -> list[Table]:
     return [table for table in rules.system.tables if not table.derive]
+
+
+def _as_of(table: Table, version: int) -> Table:
+    """A table with only the columns that it has in some format."""
+    return replace(table, fields=tuple(field for field in table.fields if field.since <= version))
 
 
 def _sheet(workbook: Document, table: Table, system: System | None = None) -> Sheet:
@@ -55,17 +61,35 @@ def holds_rules(workbook: Document) -> bool:
     return {"setting", "format", "system"} <= {squash(cell) for row in grid for cell in row}
 
 
-def _check_format(workbook: Document, version: object) -> None:
-    if number(version) != FORMAT:
+def _format(workbook: Document) -> int:
+    """The format that a workbook of rules is in."""
+    version = _settings(workbook)["format"][2]
+    if number(version) not in range(1, NEWEST_FORMAT + 1):
         raise ArmorError(
-            f"{workbook.name} is in format {quote(version)}; this armorlab reads {FORMAT}. Upgrade armorlab."
+            f"{workbook.name} is in format {quote(version)}; this armorlab reads up to {NEWEST_FORMAT}. "
+            "Upgrade armorlab."
         )
+    return int(number(version))
+
+
+def _format_for(workbook: Document, rules: Ruleset) -> int:
+    """The format to save in. An older workbook keeps its own until the rules use something that it lacks."""
+    stored = _stored_tables(rules)
+    newest = max(max(table.since, *(field.since for field in table.fields)) for table in stored)
+    if not holds_rules(workbook):
+        return newest
+    used = [table.since for table in stored if rules.rows(table.name) != rules.book.rows(table.name)]
+    for table in stored:
+        later = (field for field in table.fields if field.since > 1)
+        used += [f.since for f in later if any(row[f.name] is not None for row in rules.rows(table.name).values())]
+    return max([_format(workbook), *used])
 
 
 def read(workbook: Document, book: Callable[[str], Ruleset]) -> Ruleset:
     """The ruleset in a workbook; `book` gives a system's own rules by name."""
     cells, problems = _settings(workbook), list[str]()
-    _check_format(workbook, cells.pop("format")[2])
+    version = _format(workbook)
+    del cells["format"]
     rules = book(str(cells.pop("system")[2]))
     rules = rules.labelled(cells.pop("label")[2]) if "label" in cells else rules
     fields, settings = {field.name: field for field in rules.system.settings}, {}
@@ -75,7 +99,9 @@ def read(workbook: Document, book: Callable[[str], Ruleset]) -> Ruleset:
             settings[name] = fields[name].read(value)
         except ArmorError as error:
             problems.append(f"{where}: {error}")
-    given = [(table.name, _sheet(workbook, table, rules.system)) for table in _stored_tables(rules)]
+    # A table that came with a later format is as the book has it, even if the user has a sheet of that name.
+    stored = [table for table in _stored_tables(rules) if table.since <= version]
+    given = [(table.name, _sheet(workbook, _as_of(table, version), rules.system)) for table in stored]
     refuse_all(problems)
     return house_rules.build(rules, given, settings, {}, problems, whole=True)
 
@@ -105,9 +131,9 @@ def _edit(sheet: Sheet, headings: Sequence[str], old: list[list[Any]], new: Mapp
     return differences.Update(sheet, headings[:width], places[:width], old, rows, homes, owned).edit()
 
 
-def _settings_edit(workbook: Document, rules: Ruleset) -> Edit:
+def _settings_edit(workbook: Document, rules: Ruleset, version: int) -> Edit:
     fields = {field.name: field for field in rules.system.settings}
-    new: dict[str, list[Any]] = {"format": ["format", FORMAT, None], "system": ["system", rules.name, None]}
+    new: dict[str, list[Any]] = {"format": ["format", version, None], "system": ["system", rules.name, None]}
     new |= {name: [name, rules.settings[name], " | ".join(map(str, f.choices))] for name, f in fields.items()}
     if rules.label != rules.book.label:
         new["label"], fields["label"] = ["label", rules.label, None], LABEL
@@ -115,13 +141,13 @@ def _settings_edit(workbook: Document, rules: Ruleset) -> Edit:
     if not holds_rules(workbook):
         return Edit(added=[headings, *new.values()])
     cells = _settings(workbook)
-    _check_format(workbook, cells["format"][2])
     if Names([rules.name], {"ad&d": "adnd"}).get(cells["system"][2]) is None:
         raise ArmorError(f"{workbook.name} holds another system's rules. Save {rules.name} under another name.")
     old = []
     for _, typed, value in cells.values():
         name = Names(new).get(typed)
-        old.append([typed, _as_read(fields[name], value) if name in fields else name and new[name][1]])
+        as_read = {"format": number(value), "system": rules.name}.get(name or "") if name not in fields else None
+        old.append([typed, _as_read(fields[name], value) if name in fields else as_read])
     for name, value in rules.settings.items():
         if squash(name) not in cells and value == fields[name].default:
             del new[name]
@@ -157,15 +183,17 @@ def _table_edit(workbook: Document, rules: Ruleset, table: Table) -> Edit:
 def written(rules: Ruleset, name: str, data: bytes | None) -> Document:
     """The workbook `data`, or a new one, holding these rules."""
     workbook = documents.to_save_in(name, data, tables.header(SETTINGS), SETTINGS.name)
-    titles = {table.name: Names(workbook.grids).get(table.name) for table in (SETTINGS, *_stored_tables(rules))}
-    taken = [title for title in titles.values() if title and workbook.grids[title]]
-    if taken and not holds_rules(workbook):
+    version, had = _format_for(workbook, rules), _format(workbook) if holds_rules(workbook) else 0
+    stored = [_as_of(table, version) for table in _stored_tables(rules) if table.since <= version]
+    titles = {table.name: Names(workbook.grids).get(table.name) for table in (SETTINGS, *stored)}
+    new = [titles[table.name] for table in (SETTINGS, *stored) if table.since > had]
+    if taken := [title for title in new if title and workbook.grids[title]]:
         raise ArmorError(
             f"{name} has its own {listed(map(quote, taken))}, and saving rules would replace "
             f"{'those sheets' if taken[1:] else 'that sheet'}. Rename what is yours, or save under another name."
         )
-    edits = {SETTINGS.name: _settings_edit(workbook, rules)}
-    edits |= {table.name: _table_edit(workbook, rules, table) for table in _stored_tables(rules)}
+    edits = {SETTINGS.name: _settings_edit(workbook, rules, version)}
+    edits |= {table.name: _table_edit(workbook, rules, table) for table in stored}
     after = saving.edited(workbook, {titles[table] or table: edit for table, edit in edits.items()})
     after.check_size()
     if data:

@@ -189,8 +189,3 @@ def test_each_system_takes_the_keywords_that_it_knows(zones, dicerank):
     kits = [zones.wear("plate"), dicerank.wear("full plate")]
     assert al.odds(kits, strength=18, defense="fortitude").hit[0] == pytest.approx(0.35)
     assert al.odds(kits, grade="maximum").stopped[1] == 1
-
-
-def test_piecemeal_has_no_odds(piecemeal):
-    with pytest.raises(al.ArmorError, match="no attack tables"):
-        al.odds(piecemeal.wear("mail hauberk"))

@@ -1,5 +1,6 @@
 import itertools
 import random
+from fractions import Fraction
 from types import SimpleNamespace
 
 import icepool
@@ -36,6 +37,41 @@ def fifth_in_icepool(kits):
     return rows
 
 
+def rolemaster_in_icepool(rules, obs):
+    """The summaries as dice. icepool cannot reroll without end, but two rerolls pass the top of the table."""
+    again = icepool.d100.explode(range(96, 101), depth=1)
+    rows = []
+    for armor_type, (weapon, details) in itertools.product(range(1, 21), rules.rows("weapons").items()):
+        cell = rules.rows("attack_summaries")[f"{weapon}: {armor_type}"]
+        roll = icepool.d100.map(lambda n, f=details["fumble"]: -999 if n <= f else n + again if n >= 96 else n)
+
+        def hits(total, c=cell):
+            slope = Fraction(c["top_hits"] - c["first_hits"], 150 - c["first_total"])
+            return (
+                int(c["first_hits"] + slope * (total - c["first_total"]) + Fraction(1, 2))
+                if total >= c["first_total"]
+                else 0
+            )
+
+        table = {total: hits(total) for total in range(151)}
+        for ob in obs:
+            total = (roll + ob).clip(0, 150)
+            rows.append((float(total.map(table).mean()), float(total.probability(">=", cell["a"]))))
+    return rows
+
+
+def one_of_each_type():
+    """Rules in which a slab of each AV is one of the twenty armor types."""
+    book = al.load("piecemeal")
+    types = {n: {"base": "soft", "min_av": n - 2} for n in range(2, 21)}
+    slab = {"material": "cloth", "weight": 1, "price": 1, "coverage": "Tx", "slot": "slab"}
+    materials = dict.fromkeys(book.rows("materials"), {"base": "soft"})  # noqa: RUF024
+    rules = book.amend(
+        armor_types=types, materials=materials, pieces={f"slab {n}": slab | {"av": n - 2} for n in types}
+    )
+    return [rules.wear(), *(rules.wear(f"slab {n}") for n in types)]
+
+
 def run(seed):
     yield "Work", "armorlab", "Peer", "Times faster", "Peak memory"
     rng, adnd, impact = random.Random(seed), al.load("adnd"), al.load("impact")
@@ -55,6 +91,13 @@ def run(seed):
     )
     np.testing.assert_allclose(ours[["hit", "mean_damage", "mean_rounds"]], theirs, rtol=1e-9)
     yield "The same grid in a defined system (fifth edition)", *versus(*times)
+    slabs, obs = one_of_each_type(), range(151)
+    weapons = list(slabs[0].rules.rows("weapons"))
+    times, (ours, theirs) = typical(
+        lambda: al.odds(slabs, weapon=weapons, ob=obs), lambda: rolemaster_in_icepool(slabs[0].rules, obs), repeat=3
+    )
+    np.testing.assert_allclose(ours[["mean_damage", "critical"]], theirs, rtol=1e-9)
+    yield "Rolemaster: 20 armor types x 151 OBs x 3 weapons", *versus(*times)
     yield "One kit and one attacker", timed(lambda: al.odds(kits[0], 3, "2d6", 30), 21)
     for count in (10, 100):
         many, axes = (

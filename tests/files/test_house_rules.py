@@ -110,7 +110,8 @@ def test_bad_amendments(piecemeal, changes, words):
 
 
 def test_any_one_change_is_refused_or_leaves_rules_that_work(rules):
-    rng, tables = random.Random(0), [t for t in rules.system.tables if not t.derive and t.name != "construction"]
+    rng, tables = random.Random(0), [t for t in rules.system.tables if not t.derive and rules.rows(t.name)]
+    tables = [table for table in tables if table.name != "construction"]
     accepted = 0
     for _ in range(60):
         table = rng.choice(tables)
@@ -199,7 +200,7 @@ def test_odds_follow_house_rules(impact):
 @pytest.mark.parametrize(
     ("where", "words"),
     [
-        (("settings", "format", "value", 2), "Upgrade armorlab"),
+        (("settings", "format", "value", 99), "Upgrade armorlab"),
         (("settings", "layering", "value", "sloots"), "sheet 'settings', row 5, column 'value'"),
         (("pieces", "cloth hood", "av", None), "sheet 'pieces', row 3"),
         (("pieces", "cloth hood", "av", "=1+1"), "row 3, column 'av'"),

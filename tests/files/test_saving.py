@@ -93,7 +93,7 @@ def test_rules_join_a_workbook(piecemeal, campaign, soffice):
 
 def test_load_and_save_keep_notes_and_spelling(piecemeal, tmp_path):
     piecemeal.save(path := tmp_path / "house.xlsx")
-    put(path, "pieces", J1="GM notes", J2="too dear", J3="banned", A2="Cloth Cap", D2="0,4 lb", C4=2)
+    put(path, "pieces", K1="GM notes", K2="too dear", K3="banned", A2="Cloth Cap", D2="0,4 lb", C4=2)
     before, data, mine = cells(path), path.read_bytes(), al.load(path)
     mine.save(path)
     assert path.read_bytes() == data
@@ -102,8 +102,8 @@ def test_load_and_save_keep_notes_and_spelling(piecemeal, tmp_path):
     assert changed(before, cells(path)) == {
         ("settings", "B5"): "free",
         ("pieces", "E2"): 9,
-        ("pieces", "H2"): "house",
-        **{("pieces", f"{column}3"): None for column in "ABCDEFGH"},
+        ("pieces", "I2"): "house",
+        **{("pieces", f"{column}3"): None for column in "ABCDEFGI"},
     }
     assert al.load(path) == mine
 

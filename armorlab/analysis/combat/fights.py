@@ -11,7 +11,7 @@ from armorlab.core.dice import Roll
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.core.system import Attack, Batch, Combat, Values
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Values
 
 USUAL_DAMAGE = "1d8"
 BONUS = Field("bonus", "whole", "Attack bonus", 0, low=-1000, high=1000, slider=(-5, 15))
@@ -54,6 +54,7 @@ class Round(NamedTuple):
 
     counts: Array
     harm: Array
+    blow: Blow
 
     @property
     def hits(self) -> Array:
@@ -90,13 +91,15 @@ class Round(NamedTuple):
         return rounds.standing(self.damage(int(hp.max())), hp, last)
 
 
-def attack(rules: Ruleset, batch: Batch, bonus: Array, rolls: list[Roll], situation: Values) -> list[Round]:
-    """A round against each kit in a batch, for each damage roll."""
-    columns, found = rules.compute(batch), []
+def attack(
+    rules: Ruleset, batch: Batch, bonus: Array, rolls: list[Roll], situation: Values, columns: Columns | None = None
+) -> list[Round]:
+    """A round against each kit in a batch, for each damage roll. `columns` are the kits' stats, if already known."""
+    columns, found = rules.compute(batch) if columns is None else columns, []
     for roll in rolls:
         blow = combat(rules).blow(rules, columns, Attack(batch, bonus, roll, situation))
         harm = roll.chances[None, None] if blow.harm is None else blow.harm
-        found.append(Round(rounds.hits(blow, situation["attacks"]), harm))
+        found.append(Round(rounds.hits(blow, situation["attacks"]), harm, blow))
     return found
 
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -23,18 +23,23 @@ from armorlab.core.system import HIT_POINTS, Batch, Values
 
 MOST_CELLS = 5_000_000
 MOST_KITS = 100_000
-MOST_SITUATIONS = 2000
+MOST_SITUATIONS = 10_000
 MOST_WORK = 2e10
 MOST_DEGREES = 3
+USUAL_WIDTH = 32  # room for the harm of a system that rolls no damage dice
 Cost = Callable[[int], tuple[int, float]]
 """From how many amounts of damage a round can do: the rows that each fight gives, and the steps that it takes."""
 
 
 class Group(NamedTuple):
-    """Kits that share a ruleset, a situation and damage rolls: their places in the grid, and their options."""
+    """Kits that share a ruleset, a situation and damage rolls: their places in the grid, and their options.
+
+    A system with its own bonus meets all the values of that at once. Its group then has a variant for each.
+    """
 
     rules: Ruleset
-    variant: int
+    variants: list[int]
+    bonus: Array
     situation: Values
     rolls: list[Roll]
     kits: list[int]
@@ -42,22 +47,38 @@ class Group(NamedTuple):
 
 
 class Bout(NamedTuple):
-    """Part of a group: its round for each damage roll, and where that belongs in an array shaped like the grid."""
+    """Some kits of a group, and their round for each damage roll."""
 
     group: Group
+    kits: list[int]
     batch: Batch
-    rounds: list[tuple[Round, tuple[Any, ...]]]
+    rounds: list[Round]
+
+    def put(self, grid: Array, roll: int, values: Array) -> None:
+        """Put results by kit and bonus into an array shaped like the grid. Any further axes are its own."""
+        values = np.reshape(values, (len(self.kits), len(self.group.bonus), *grid.shape[4:]))
+        if fights.combat(self.group.rules).own_bonus:
+            grid[np.array(self.kits)[:, None], self.group.variants] = values[:, :, None, None]
+        else:
+            grid[self.kits, self.group.variants[0], :, roll] = values
+
+
+def _fields(rules: Ruleset) -> Mapping[str, Field]:
+    return {**rules.options, **fights.situation_fields(rules)}
 
 
 def _read_keywords(rulesets: list[Ruleset], keywords: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """The values of each keyword, which is part of some system's situation or one of its options."""
-    fields: dict[str, Field] = {name: field for rules in rulesets for name, field in rules.options.items()}
-    for rules in rulesets:
-        fields |= fights.situation_fields(rules)
+    """The values of each keyword. Every system that has it, in its situation or as an option, must accept them."""
+    names = Names(name for rules in rulesets for name in _fields(rules))
     where, values = f"odds for {listed(dict.fromkeys(rules.label for rules in rulesets))}", {}
     for typed, value in keywords.items():
-        name = Names(fields).find(typed, "keyword", where)
-        values[name] = fields[name].read_each(value, MOST_SITUATIONS)
+        name = names.find(typed, "keyword", where)
+        given = several(value, name, MOST_SITUATIONS)
+        for rules in (rules for rules in rulesets if name in _fields(rules)):
+            try:
+                values[name] = list(map(_fields(rules)[name].read, given))
+            except ArmorError as error:
+                raise ArmorError(f"In {rules.label}: {error}" if rulesets[1:] else str(error)) from None
     if math.prod(map(len, values.values())) > MOST_SITUATIONS:
         raise ArmorError(f"The keywords combine into more than the limit of {MOST_SITUATIONS:,} situations.")
     return values
@@ -72,17 +93,23 @@ class Grid:
     bonus: Array
     damage: list[Roll] | None
     keywords: dict[str, list[Any]]
+    _extras: dict[str, Array] = field(default_factory=dict)
+    _remarks: list[tuple[Any, Group, Any]] = field(default_factory=list)
 
     @classmethod
     def read(cls, kits: object, bonus: object, damage: object, keywords: Mapping[str, Any]) -> "Grid":
         """Check a user's arguments."""
         labels, found = labelled(kits, MOST_KITS)
-        values = _read_keywords(list(dict.fromkeys(kit.rules for kit in found)), keywords)
+        rulesets = list(dict.fromkeys(kit.rules for kit in found))
+        values = _read_keywords(rulesets, keywords)
         if isinstance(damage, Mapping):  # an icepool.Die is a mapping, and is one roll
             damage = [damage]
         rolls = None if damage is None else [dice.read(each) for each in several(damage, "damage", 1000)]
         grid = cls(labels, found, np.array(fights.BONUS.read_each(bonus, 2001)), rolls, values)
         grid._refuse_rows(1)
+        if all(fights.combat(rules).own_bonus for rules in rulesets) and (grid.bonus.any() or rolls):
+            own = fights.combat(rulesets[0]).own_bonus
+            raise ArmorError(f"{rulesets[0].label} takes no bonus or damage dice. Give {own}= and weapon= instead.")
         return grid
 
     @property
@@ -117,13 +144,26 @@ class Grid:
         for rules, kits in places.items():
             if (asked := len(kits) * math.prod(self.shape[1:])) > (most := fights.combat(rules).most):
                 raise ArmorError(f"That is {asked:,} attacks in {rules.label}; the limit is {most:,}. Ask for fewer.")
+        situations = [
+            dict(zip(self.keywords, each, strict=True)) for each in itertools.product(*self.keywords.values())
+        ]
         found = []
-        for variant, values in enumerate(itertools.product(*self.keywords.values())):
-            for rules, kits in places.items():
-                found += self._grouped(rules, kits, variant, dict(zip(self.keywords, values, strict=True)))
+        for rules, kits in places.items():
+            own = fights.combat(rules).own_bonus
+            alike: dict[Any, list[int]] = {}
+            for variant, given in enumerate(situations):
+                rest = tuple(value for name, value in given.items() if name != own)
+                alike.setdefault(rest if own else variant, []).append(variant)
+            for variants in alike.values():
+                bonus = self.bonus
+                if own:
+                    bonus = np.array([situations[i].get(own, _fields(rules)[own].default) for i in variants])
+                found += self._grouped(rules, kits, variants, bonus, situations[variants[0]])
         return found
 
-    def _grouped(self, rules: Ruleset, kits: list[int], variant: int, given: Values) -> list[Group]:
+    def _grouped(
+        self, rules: Ruleset, kits: list[int], variants: list[int], bonus: Array, given: Values
+    ) -> list[Group]:
         """Kits of one ruleset in one situation. A weapon may do other damage to some of them, such as large ones."""
         situation = fights.read_situation(rules, given)
         overriding = given.keys() & rules.options.keys() - situation.keys()
@@ -133,59 +173,100 @@ class Grid:
             options = fights.facing(rules, situation, {**self.kits[i].options, **overrides})
             usual = options.get("damage", fights.USUAL_DAMAGE)
             if usual not in groups:
-                roll = dice.read(usual)
-                roll = roll if fights.combat(rules).unit == HIT_POINTS else roll._replace(label="not used")
-                groups[usual] = Group(rules, variant, situation, self.damage or [roll], [], [])
+                groups[usual] = Group(rules, variants, bonus, situation, self._rolls(rules, usual), [], [])
             groups[usual].kits.append(i)
             groups[usual].options.append(options)
         return list(groups.values())
+
+    def _rolls(self, rules: Ruleset, usual: str) -> list[Roll]:
+        if fights.combat(rules).own_bonus:
+            return [Roll("by its table", np.ones(1), "0")]
+        roll = dice.read(usual)
+        return self.damage or [roll if fights.combat(rules).unit == HIT_POINTS else roll._replace(label="not used")]
 
     def bouts(self, cost: Cost) -> Iterator[Bout]:
         """The grid in parts that one call can work out. One that is too large is refused before any is."""
         highest_roll = max(len(roll.chances) - 1 for group in self._groups for roll in group.rolls)
         width = max(highest_roll, MOST_DEGREES) * self._attacks + 1
         self._refuse_past(cost, width)
-        step = max(rounds.BLOCK // (len(self.bonus) * width), 1)
-        return self._bouts(cost, step)
+        return self._bouts(cost, max(width, USUAL_WIDTH))
 
-    def _bouts(self, cost: Cost, step: int) -> Iterator[Bout]:
+    def _bouts(self, cost: Cost, width: int) -> Iterator[Bout]:
         with progress.bar("Working out the odds", len(self.kits) * self.shape[1]) as bar:
             for group in self._groups:
+                rules, step = group.rules, max(rounds.BLOCK // (len(group.bonus) * width), 1)
                 for start in range(0, len(group.kits), step):
                     at, options = group.kits[start : start + step], group.options[start : start + step]
-                    batch = batches.of_kits(group.rules, [self.kits[i].worn for i in at], options)
-                    found = fights.attack(
-                        group.rules, batches.legal(group.rules, batch), self.bonus, group.rolls, group.situation
-                    )
+                    batch = batches.legal(rules, batches.of_kits(rules, [self.kits[i].worn for i in at], options))
+                    found = fights.attack(rules, batch, group.bonus, group.rolls, group.situation)
                     self._refuse_past(cost, max(each.width for each in found))  # harm may exceed the damage roll
-                    places = [(at, group.variant, slice(None), i) for i in range(len(found))]
-                    yield Bout(group, batch, list(zip(found, places, strict=True)))
-                    bar.update(len(at))
+                    bout = Bout(group, at, batch, found)
+                    self._keep_remarks(bout)
+                    yield bout
+                    bar.update(len(at) * len(group.variants))
+
+    def _keep_remarks(self, bout: Bout) -> None:
+        """Keep what a system says beside the harm: other chances, and what its figures rest on."""
+        for roll, each in enumerate(bout.rounds):
+            for name, chances in each.blow.extras.items():
+                bout.put(self._extras.setdefault(name, np.full(self.shape, np.nan)), roll, chances)
+        self._remarks.append((np.ix_(bout.kits, bout.group.variants), bout.group, bout.rounds[0].blow[-2:]))
+
+    def _said(self) -> dict[str, Array]:
+        """By kit and variant: the `origin` and any `note`; and the weapon that each was really attacked with."""
+        said = {name: np.full(self.shape[:2], None, dtype=object) for name in ("weapon", "origin", "note")}
+        for where, group, (origin, note) in self._remarks:
+            said["origin"][where] = "house" if group.rules.amended else origin or fights.combat(group.rules).origin
+            said["note"][where] = note or None
+            said["weapon"][where] = group.situation.get("weapon")
+        return said
+
+    def _bonuses(self) -> dict[str, Array]:
+        """By kit, variant and bonus: `bonus` and any system's own. Each is empty for a kit that does not use it."""
+        found = {"bonus": np.broadcast_to(self.bonus, self.shape[:3]).astype(float)}
+        for group in self._groups:
+            if own := fights.combat(group.rules).own_bonus:
+                where = np.ix_(group.kits, group.variants)
+                found.setdefault(own, np.full(self.shape[:3], np.nan))[where] = group.bonus[:, None]
+                found["bonus"][where] = np.nan
+        return {name: values if np.isnan(values).any() else values.astype(np.int64) for name, values in found.items()}
 
     def frame(self, inner: Mapping[str, Array], results: Mapping[str, Array]) -> pd.DataFrame:
         """Results shaped like the grid and then its `inner` axes, as a row for each combination."""
-        kits, variants, bonuses, rolls = self.shape
-        within = math.prod(map(len, inner.values()))
-        per_kit = variants * bonuses * rolls * within
+        full = (*self.shape, *map(len, inner.values()))
 
-        def spread(values: Any, repeat: int = per_kit, tile: int = 1) -> Any:
-            return pd.Series(values).array.take(np.tile(np.arange(len(values)).repeat(repeat), tile))
+        def numbers(values: Array) -> Array:
+            """A column from an array over the first few axes of the grid."""
+            return np.broadcast_to(values.reshape(values.shape + (1,) * (len(full) - values.ndim)), full).flatten()
 
-        columns = {"kit": spread(self.labels)}
+        def words(values: Any, *shape: int) -> Any:
+            each = pd.Series(np.ravel(values).tolist() if isinstance(values, np.ndarray) else values).array
+            return each.take(numbers(np.arange(len(each)).reshape(shape or -1)))
+
+        kits, variants, _, rolls = self.shape
+        said, bonuses = self._said(), self._bonuses()
+        columns = {"kit": words(self.labels)}
         situations = list(itertools.product(*self.keywords.values()))
         for i, name in enumerate(self.keywords):
-            columns[name] = spread([values[i] for values in situations], per_kit // variants, kits)
-        columns["bonus"] = np.tile(self.bonus.repeat(rolls * within), kits * variants)
+            columns[name] = words([values[i] for values in situations], 1, variants)
+        if said["weapon"].any():
+            columns["weapon"] = words(said["weapon"], kits, variants)
+        columns |= {name: numbers(values) for name, values in reversed(bonuses.items())}
         rolled = np.empty((kits, variants, rolls), dtype=object)
         for group in self._groups:
-            rolled[group.kits, group.variant] = [roll.label for roll in group.rolls]
-        which = np.arange(rolled.size).reshape(kits, variants, 1, rolls, 1)
-        columns["damage"] = pd.array(rolled.ravel(), "str").take(np.broadcast_to(which, (*self.shape, within)).ravel())
+            rolled[np.ix_(group.kits, group.variants)] = [roll.label for roll in group.rolls]
+        columns["damage"] = words(rolled, kits, variants, 1, rolls)
         columns |= {name: np.tile(axis, math.prod(self.shape)) for name, axis in batches.product(inner).items()}
-        full = (*self.shape, *map(len, inner.values()))
-        columns |= {name: np.broadcast_to(values, full).flatten() for name, values in results.items()}
+        columns |= {name: numbers(values) for name, values in results.items()}
+        if self._extras:
+            # A table with no such severity gives it no chance; a system with no criticals leaves them all empty.
+            has_any = ~np.isnan(list(self._extras.values())).all(axis=0)
+            for name, values in sorted(self._extras.items()):
+                columns[name] = numbers(np.where(has_any, np.nan_to_num(values), np.nan))
         rulesets = [kit.rules for kit in self.kits]
-        columns["system"] = spread(ruleset.labels(rulesets))
-        columns["unit"] = spread([fights.combat(rules).unit for rules in rulesets])
-        columns["origin"] = spread(["house" if rules.amended else fights.combat(rules).origin for rules in rulesets])
+        columns["system"] = words(ruleset.labels(rulesets))
+        columns["unit"] = words([fights.combat(rules).unit for rules in rulesets])
+        columns["origin"] = words(said["origin"], kits, variants)
+        if said["note"].any():
+            columns["note"] = words(said["note"], kits, variants)
         return pd.DataFrame(columns, copy=False)

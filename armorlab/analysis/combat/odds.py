@@ -40,6 +40,8 @@ def odds(
         The wearer's hit points.
     **situation
         The situation, such as `attacks` or `mode`, or options that override the kits' own, such as `direction`.
+        A piecemeal kit meets a `weapon` at an `ob`, and takes no `bonus` or `damage`; its rows add the chance of a
+        `critical` from one attack, and of each severity.
 
     Examples
     --------
@@ -51,16 +53,16 @@ def odds(
     grid, points = Grid.read(kits, bonus, damage, situation), np.array(HP.read_each(hp, 10_000))
     top = int(points.max())
     bouts = grid.bouts(lambda width: (len(points), top * min(top, width)))
-    hit, mean, bare = (np.empty((*grid.shape, 1)) for _ in range(3))
+    hit, mean, bare = (np.empty(grid.shape) for _ in range(3))
     lasts = np.empty((*grid.shape, len(points)))
-    for group, batch, found in bouts:
-        naked = fights.attack(
-            group.rules, fights.unarmored(group.rules, batch), grid.bonus, group.rolls, group.situation
-        )
-        for (armored, where), unarmored in zip(found, naked, strict=True):
-            hit[*where, 0] = armored.hits / group.situation["attacks"]
-            mean[*where, 0], bare[*where, 0] = armored.mean, unarmored.mean
-            lasts[where] = armored.lasts(points).reshape(batch.size, -1, len(points))
+    for bout in bouts:
+        rules, _, bonuses, given, rolls, *_ = bout.group
+        naked = fights.attack(rules, fights.unarmored(rules, bout.batch), bonuses, rolls, given)
+        for roll, (armored, unarmored) in enumerate(zip(bout.rounds, naked, strict=True)):
+            bout.put(hit, roll, armored.hits / given["attacks"])
+            bout.put(mean, roll, armored.mean)
+            bout.put(bare, roll, unarmored.mean)
+            bout.put(lasts, roll, armored.lasts(points))
     stopped = fights.share_stopped(mean, bare)
     return grid.frame({"hp": points}, {"hit": hit, "mean_damage": mean, "stopped": stopped, "mean_rounds": lasts})
 
@@ -74,11 +76,12 @@ def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situati
         As for `odds`.
     """
     grid = Grid.read(kits, bonus, damage, situation)
-    found = [pair for bout in grid.bouts(lambda width: (width, 0)) for pair in bout.rounds]
-    taken = np.arange(max(each.width for each, _ in found))
+    bouts = list(grid.bouts(lambda width: (width, 0)))
+    taken = np.arange(max(each.width for bout in bouts for each in bout.rounds))
     chance = np.zeros((*grid.shape, len(taken)))
-    for each, where in found:
-        chance[*where, : each.width] = each.damage(each.width).reshape(-1, len(grid.bonus), each.width)
+    for bout in bouts:
+        for roll, each in enumerate(bout.rounds):
+            bout.put(chance[..., : each.width], roll, each.damage(each.width))
     frame = grid.frame({"taken": taken}, {"chance": chance})
     return frame[frame["chance"] > 0].reset_index(drop=True)
 
@@ -100,8 +103,8 @@ def survival(
     bouts = grid.bouts(lambda width: (len(points) * (last + 1), 3 * last * top * min(top, width)))
     standing = np.empty((*grid.shape, len(points), last + 1))
     for bout in bouts:
-        for each, where in bout.rounds:
-            standing[where] = each.standing(points, last).reshape(bout.batch.size, -1, len(points), last + 1)
+        for roll, each in enumerate(bout.rounds):
+            bout.put(standing, roll, each.standing(points, last))
     return grid.frame({"hp": points, "round": np.arange(last + 1)}, {"standing": standing})
 
 

@@ -1,5 +1,6 @@
 """Cenwulf's optional armor rules for Rolemaster: pieces add up to an armor value, which sets an armor type."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, sum_text
 from armorlab.core.tables import Table, weakest
+from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
 
@@ -30,6 +32,8 @@ def _base_rule(kit: Kit, values: Values) -> str:
     verdicts = [f"{b} {av:g} {'reaches' if av >= low else 'is under'} {low}" for b, av, low in totals if av or not low]
     if sum(av >= low for _, av, low in totals) == 1:
         return ", ".join(verdicts)
+    if kit.rules.settings["base_choice"] == "best protection":
+        return f"{', '.join(verdicts)}; {values['base']} gives the highest armor type"
     scope = "at this AV" if kit.rules.settings["base_choice"] == "resulting type" else "of all"
     return f"{', '.join(verdicts)}; {values['base']} has the worst untrained maneuver modifier {scope}"
 
@@ -50,10 +54,13 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     floor = rules.rows("armor_types")[v["armor_type"]]["min_av"]
     rule = f"AV {v['av']} reaches {floor}" if v["av"] >= floor else f"AV {v['av']} is under {floor}, so the lowest type"
     yield Step("Armor type", v["armor_type"], f"{rule} on the {v['base']} table" if names else "no armor", typed)
-    rule = f"AT {v['armor_type']}: {v['maneuver_untrained']} untrained + {v['skill']} skill"
+    if light := [name for name, row in zip(names, rows, strict=True) if row["encumbers_as"] is not None]:
+        own = listed(f"{name} as AT {rules.rows('pieces')[name]['encumbers_as']}" for name in light)
+        yield Step("Encumbers as", v["encumbers_as"], f"{own}, or the other pieces alone if clumsier", "inferred")
+    rule = f"AT {v['encumbers_as']}: {v['maneuver_untrained']} untrained + {v['skill']} skill"
     origin = weakest([typed, "inferred"]) if v["skill"] else typed
     yield Step("Maneuver modifier", v["maneuver"], f"{rule}, at best {v['maneuver_trained']}", origin)
-    yield Step("Quickness penalty", v["quickness_penalty"], f"AT {v['armor_type']}", typed)
+    yield Step("Quickness penalty", v["quickness_penalty"], f"AT {v['encumbers_as']}", typed)
     arms = {name: [value or 0 for value in arm_values(rules, name)] for name in names}
     rule = ", ".join(f"{name} {sum(each)}" for name, each in arms.items() if each) or "the arms are bare"
     yield Step("Arm covering", v["arm_covering"], rule, materials)
@@ -67,7 +74,15 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         rule = f"{floor - v['av']} under {floor}, at {rules.constant('db_per_point')} a point"
         yield Step("Wear modifier", v["wear_modifier"], rule, rules.origin(constants=["db_per_point"]))
     rule = f"Quickness {v['quickness_bonus']} leaves {v['quickness_left']} after the penalty"
-    yield Step("Defensive bonus", v["db"], f"{rule}, magic {v['magic_bonus']:+g}, wear {v['wear_modifier']:+}", typed)
+    rule += f", magic {v['magic_bonus']:+g}, wear {v['wear_modifier']:+}"
+    if v["other_db"]:
+        rule += f", other {v['other_db']:+}"
+    if shield := rules.rows("shields").get(v["shield"]):
+        origin = weakest([typed, shield["origin"]])
+        yield Step("Defensive bonus", v["db"], f"{rule}, {v['shield']} shield {shield['melee_db']:+}", origin)
+        yield Step("DB against missiles", v["missile_db"], f"the shield gives {shield['missile_db']:+}", origin)
+    else:
+        yield Step("Defensive bonus", v["db"], rule, typed)
     yield from cost_steps(kit, v, names)
 
 
@@ -101,6 +116,7 @@ def faults(rules: Ruleset) -> Iterable[str]:
     for name, row in rules.rows("materials").items():
         if row["base"] not in bases:
             yield f"In materials, {quote(name)} has base {quote(row['base'])}. Choose {listed(bases, 'or')}."
+    yield from attack_tables.faults(rules)
 
 
 def gaps(rules: Ruleset) -> Iterable[tuple[str, str]]:
@@ -115,6 +131,11 @@ def _search(query: Query, stats: Sequence[str]) -> "Problem":
     from armorlab.rulebooks.piecemeal import search  # here, since it loads OR-Tools
 
     return search.Problem(query, stats)
+
+
+def _shield_name(name: str) -> str:
+    """Kit text adds the word itself."""
+    return tables.piece_name(re.sub(r"(?i) shield$", "", name))
 
 
 def _modifier(name: str) -> Field:
@@ -158,6 +179,7 @@ SYSTEM = System(
                 Field("price", "amount", unit="pence"),
                 Field("coverage", "text", tidy=body.tidy_coverage),
                 Field("slot", "text", tidy=str.lower),
+                Field("encumbers_as", "choice", refers="armor_types", optional=True, since=2),
             ),
         ),
         Table(
@@ -173,9 +195,28 @@ SYSTEM = System(
         tables.constants("hits_per_wear", "destroyed_at", "magic_per_plus"),
         tables.ALIASES,
         tables.KITS,
+        Table(
+            "shields",
+            (
+                Field("shield", "text", tidy=_shield_name),
+                *map(_modifier, ("melee_db", "missile_db")),
+                Field("shield_size", "whole", low=1, high=100),
+            ),
+            since=2,
+        ),
+        attack_tables.WEAPONS,
+        attack_tables.SUMMARIES,
+        attack_tables.FULL,
+        attack_tables.CONSTANTS,
     ),
     settings=(
-        Field("base_choice", "choice", "Base chosen by", "worst of base", choices=("worst of base", "resulting type")),
+        Field(
+            "base_choice",
+            "choice",
+            "Base chosen by",
+            "worst of base",
+            choices=("worst of base", "resulting type", "best protection"),
+        ),
         Field("layering", "choice", "Layering", "slots", choices=("slots", "free")),
     ),
     options=(
@@ -183,6 +224,8 @@ SYSTEM = System(
         Field("lost", "whole", "AV lost for good", 0, is_armor=True),
         Field("skill", "whole", "Armor skill bonus", 0, high=1000, slider=(0, 130)),
         Field("quickness_bonus", "whole", "Quickness bonus", 0, low=-1000, high=1000, slider=(-25, 50)),
+        Field("shield", "choice", "Shield", refers="shields", optional=True, is_armor=True, since=2),
+        Field("other_db", "whole", "Other DB (parry)", 0, low=-1000, high=1000, slider=(-25, 100), since=2),
     ),
     stats=(
         Stat("base", "Base armor"),
@@ -198,6 +241,8 @@ SYSTEM = System(
         Stat("magic_bonus", "Magic bonus", on_card=False, searchable=False),
         Stat("wear_modifier", "Wear modifier", on_card=False, searchable=False),
         Stat("db", "Defensive bonus", 1, searchable=False),
+        Stat("missile_db", "DB against missiles", 1, on_card=False, searchable=False),
+        Stat("encumbers_as", "Encumbers as", on_card=False),
         Stat("weight", "Weight", -1, "lb"),
         Stat("price", "Price", -1, "pence"),
     ),
@@ -205,6 +250,8 @@ SYSTEM = System(
     display=Display(example="Topo's mail", chart="av_to_at", card_steps=("Destroyed",)),
     compute=compute,
     steps=steps,
+    combat=attacks.COMBAT,
+    add_weapon=weapon_files.add_weapon,
     layers=layers,
     max_magic=lambda rules: np.full(len(rules.positions), MOST_MAGIC),
     wear=WEAR,

@@ -61,6 +61,8 @@ def precedence(rules: Ruleset, fresh_av: Array) -> Array:
     """For each undamaged AV and each base but `none`, a rank: the qualifying base with the lowest governs."""
     count = len(lookup(rules).bases) - 1
     rank = np.broadcast_to(np.arange(count), (len(fresh_av), count))
+    if rules.settings["base_choice"] == "best protection":
+        return rank - count * rules.column("armor_types", "armor_type")[type_row(rules, slice(-1), fresh_av)].T
     if rules.settings["base_choice"] == "resulting type":
         return rank + count * rules.column("armor_types", "maneuver_untrained")[type_row(rules, slice(-1), fresh_av)].T
     return rank
@@ -72,10 +74,55 @@ def brink(rules: Ruleset) -> Array:
     return np.where(minimum > 0, np.maximum(minimum - rules.constant("destroyed_at") + 1, 0), 0)
 
 
-def penalties(rules: Ruleset, row: Array, skill: Array) -> Columns:
-    """What follows from the row of the armor types table."""
-    found = {name: rules.column("armor_types", name)[row] for name in ("armor_type", *PENALTIES)}
-    return found | {"maneuver": np.minimum(found["maneuver_untrained"] + skill, found["maneuver_trained"])}
+def penalties(rules: Ruleset, row: Array, skill: Array, burden_row: Array | None = None) -> Columns:
+    """What follows from the row of the armor types table, and from any other row that the kit encumbers as."""
+    types, burden_row = rules.column("armor_types", "armor_type"), row if burden_row is None else burden_row
+    found = {name: rules.column("armor_types", name)[burden_row] for name in PENALTIES}
+    found["maneuver"] = np.minimum(found["maneuver_untrained"] + skill, found["maneuver_trained"])
+    return found | {"armor_type": types[row], "encumbers_as": types[burden_row]}
+
+
+@per_ruleset
+def clumsiest_last(rules: Ruleset) -> Array:
+    """The rows of the armor types table, in order of their untrained maneuver modifier and then their Quickness."""
+    untrained, quickness = (rules.column("armor_types", name) for name in ("maneuver_untrained", "quickness_penalty"))
+    return np.lexsort((rules.column("armor_types", "armor_type"), quickness, -untrained))
+
+
+@per_ruleset
+def piece_burden(rules: Ruleset) -> Array:
+    """For each piece, the place in `clumsiest_last` of the armor type that it encumbers as; -1 for an ordinary one."""
+    places = {key: i for i, key in enumerate(rules.column("armor_types", "armor_type")[clumsiest_last(rules)].tolist())}
+    return np.array([places.get(row["encumbers_as"], -1) for row in rules.rows("pieces").values()])
+
+
+def _burden_row(rules: Ruleset, batch: Batch, row: Array) -> Array:
+    """The row whose penalties a kit has.
+
+    A piece such as a mithril shirt encumbers as a type of its own. A kit with one has the clumsier of that type and
+    the type that its ordinary pieces would be alone, undamaged.
+    """
+    own = piece_burden(rules)[batch.piece]
+    if (own < 0).all():
+        return row
+    special, order = np.full(batch.size, -1), clumsiest_last(rules)
+    np.maximum.at(special, batch.row, own)
+    rest = batch.only(own < 0)
+    rest_row = type_row(rules, undamaged_base(rules, rest), rest.total(rules.column("pieces", "av")))
+    return np.where(special < 0, row, order[np.maximum(special, np.argsort(order)[rest_row])])
+
+
+def defenses(rules: Ruleset, options: Columns, quickness_penalty: Array, magic: Array, wear_modifier: Array) -> Columns:
+    """The DB in melee and against missiles. The Quickness penalty eats only a positive Quickness bonus."""
+    bonus = options["quickness_bonus"]
+    quickness = np.where(bonus > 0, np.maximum(bonus - quickness_penalty, 0), bonus)
+    unshielded = quickness + magic + wear_modifier + options["other_db"]
+    found = {"quickness_left": quickness, "db": unshielded, "missile_db": unshielded}
+    for name, shield in rules.rows("shields").items() if options["shield"].any() else ():
+        held = options["shield"] == name
+        found["db"] = found["db"] + held * shield["melee_db"]
+        found["missile_db"] = found["missile_db"] + held * shield["missile_db"]
+    return found
 
 
 def missile_modifiers(rules: Ruleset, arm_covering: Array) -> Columns:
@@ -130,21 +177,19 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     found, state = lookup(rules), _survivors(rules, batch)
     base, av = state["base_row"], state["worn_av"] - state["wear_left"]
     left = batch if state["kept"].all() else batch.only(state["kept"])
-    result = state | penalties(rules, type_row(rules, base, av), batch.options["skill"])
+    row = type_row(rules, base, av)
+    result = state | penalties(rules, row, batch.options["skill"], _burden_row(rules, left, row))
     arm_covering = left.total(found.piece_arm)
     magical = left.only(left.magic > 0)
     magic = magical.sum(magical.magic) / np.maximum(np.bincount(magical.row, minlength=batch.size), 1)
-    bonus = batch.options["quickness_bonus"]
-    quickness = np.where(bonus > 0, np.maximum(bonus - result["quickness_penalty"], 0), bonus)
     wear_modifier = np.maximum(found.minimum[base] - av, 0) * rules.constant("db_per_point")
+    result |= defenses(rules, batch.options, result["quickness_penalty"], magic, wear_modifier)
     return result | missile_modifiers(rules, arm_covering) | {
         "base": found.bases[base],
         "av": av,
         "arm_covering": arm_covering,
         "magic_bonus": magic,
-        "quickness_left": quickness,
         "wear_modifier": wear_modifier,
-        "db": quickness + magic + wear_modifier,
         "weight": left.total(rules.column("pieces", "weight")),
         "price": left.total(rules.column("pieces", "price")),
     }  # fmt: skip
