@@ -18,6 +18,7 @@ from .analysis.conversion.surveys import conversion_table as conversion_table
 from .analysis.conversion.surveys import convert_roster as convert_roster
 from .analysis.conversion.surveys import disagreements as disagreements
 from .analysis.conversion.surveys import round_trips as round_trips
+from .analysis.conversion.traits import material_traits as material_traits
 from .analysis.design.audit import audit as audit
 from .analysis.design.compare import compare as compare
 from .analysis.search.best_kits import frontier as frontier

@@ -64,6 +64,7 @@ class Stat(NamedTuple):
 
     A `penalty` is a drawback of armor in play. `where` puts the number on those locations of the body figure.
     Stats of one `family`, such as protection against edges at each location, are shown there together.
+    `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
     """
 
     name: str
@@ -75,6 +76,7 @@ class Stat(NamedTuple):
     on_card: bool = True
     searchable: bool = True
     family: str = ""
+    felt: str = ""
 
     @property
     def title(self) -> str:
@@ -139,6 +141,23 @@ class Combat(NamedTuple):
     implied: Callable[[Ruleset, Values, Values], Values] | None = None
     most: float = math.inf
     own_bonus: str = ""
+
+
+class Natural(NamedTuple):
+    """A system's natural armor. `option` gives it, and is `bare` for skin; `better` is 1 if more is better, else -1.
+
+    `also` are other options that mean nothing without it.
+    """
+
+    option: str
+    bare: Callable[[Ruleset], int]
+    better: int
+    also: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """All the options that describe natural armor."""
+        return self.option, *self.also
 
 
 class Wear(NamedTuple):
@@ -223,6 +242,7 @@ class System:
     faults: Callable[[Ruleset], Iterable[str]] | None = None
     refusals: Callable[[Ruleset, Batch], Iterable[tuple[Array, str]]] | None = None
     summary: Callable[[Ruleset, Values], Array] | None = None
+    natural: Natural | None = None
     add_weapon: Callable[..., Ruleset] | None = None
     gaps: Callable[[Ruleset], Iterable[tuple[str, str]]] | None = None
 

@@ -51,6 +51,13 @@ def _from_mapping(table: Table, rows: Mapping[Any, Any], header: Header) -> Shee
     return sheets.from_frame(frame, header, f"The changes to {table.name}")
 
 
+def sheet_of(table: Table, changes: object, header: Header, encoding: str | None = None) -> Sheet:
+    """The rows to change in one table, from a mapping, a DataFrame or a file."""
+    if isinstance(changes, Mapping):
+        return _from_mapping(table, changes, header)
+    return documents.read_table(changes, header, table.name, encoding)
+
+
 def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str, Sheet]:
     """The sheets of a workbook that are named for tables."""
     workbook, names, found = documents.opened(source, tables.header(tables.SETTINGS)), Names(rules.tables), {}
@@ -117,10 +124,7 @@ def amend(
             raise ArmorError(f"The table {name} is given twice. Amend it in two steps.")
         table = _editable(rules, name)
         header = tables.header(table, rules.system, columns)
-        if isinstance(value, Mapping):
-            given[name] = _from_mapping(table, value, header)
-        else:
-            given[name] = documents.read_table(value, header, name, encoding)
+        given[name] = sheet_of(table, value, header, encoding)
     described = _described(given["pieces"], columns) if "pieces" in given and "construction" in rules.tables else None
     problems: list[str] = []
     for name, sheet in given.items():

@@ -64,7 +64,7 @@ class Converter(KitPanel):
             rows.append((label, str(done.kit), level, "original" if is_own else f"{done.fidelity:.2f}"))
             if not is_own:
                 self.conversions[label] = done
-                summary = f"What {label} changes or loses ({len(done.differences)})"
+                summary = f"What {label} changes or loses ({len(done.summary)})"
                 details.append(html.folded(summary, html.losses(done)))
         below = html.table(["System", "Kit", "Result", "Fidelity"], rows) + "".join(details)
         if self.conversions:

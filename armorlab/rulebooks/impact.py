@@ -8,7 +8,20 @@ from armorlab.core import dice, tables
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Display, Stat, Step, System, Values, sum_text
+from armorlab.core.system import (
+    Attack,
+    Batch,
+    Blow,
+    Columns,
+    Combat,
+    Display,
+    Natural,
+    Stat,
+    Step,
+    System,
+    Values,
+    sum_text,
+)
 from armorlab.core.tables import Table, weakest
 
 MODES = ("impact", "piercing", "piercing as impact")
@@ -110,7 +123,7 @@ SYSTEM = System(
         Stat("soak", "Soak", 1, where="Tx"),
         Stat("armor_class", "Armor class", 1),
         Stat("piercing_armor_class", "Piercing armor class", 1),
-        Stat("max_dexterity", "Maximum Dexterity", 1, penalty=True),
+        Stat("max_dexterity", "Maximum Dexterity", 1, penalty=True, felt="maneuver"),
         Stat("dexterity_modifier", "Dexterity modifier", 1),
     ),
     headline="soak",
@@ -123,6 +136,7 @@ SYSTEM = System(
     compute=compute,
     steps=steps,
     totals=totals,
+    natural=Natural("natural_armor", lambda rules: 0, 1),
     combat=Combat(
         blow,
         (

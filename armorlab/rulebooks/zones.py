@@ -148,8 +148,8 @@ SYSTEM = System(
     stats=(
         *(Stat(f"ac_{zone}", f"AC, {zone.replace('_', ' ')}", 1, where=where) for zone, where in ZONES.items()),
         *(Stat(defense, defense.title(), 1) for defense in DEFENSES),
-        Stat("speed_penalty", "Speed penalty", -1, penalty=True),
-        Stat("skill_penalty", "Skill penalty", -1, penalty=True),
+        Stat("speed_penalty", "Speed penalty", -1, penalty=True, felt="movement"),
+        Stat("skill_penalty", "Skill penalty", -1, penalty=True, felt="maneuver"),
         Stat("weight", "Weight", -1, "lb"),
         Stat("price", "Price", -1, "gp"),
     ),

@@ -1,39 +1,26 @@
-"""What is not on the body: shields, magic and the wearer's details, carried over where the target has them."""
+"""What is not on the body: shields, magic, natural armor and the wearer's details, carried over where they can be."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from armorlab.analysis.conversion.nearest import on_sale
-from armorlab.core import body
-from armorlab.core.fields import show
+from armorlab.analysis.conversion.fitting import CHEST, on_sale, weight
+from armorlab.core import body, kit_text
 from armorlab.core.kit import Kit
-from armorlab.core.kit_text import Worn
+from armorlab.core.kit_text import SHIELD, Worn
 from armorlab.core.ruleset import Ruleset
-
-NO_COUNTERPART = "no counterpart"
-
-
-class Loss(NamedTuple):
-    """One difference between a kit and its conversion."""
-
-    what: str
-    change: str
-    before: str
-    after: str
-
-    def __str__(self) -> str:
-        return f"{self.what}: {self.change} ({' to '.join(filter(None, [self.before, self.after]))})"
 
 
 def shields(kit: Kit) -> list[Worn]:
-    """The kit's shields."""
-    return [each for each in kit.intact if kit.rules.shields.get(each.piece)]
+    """The kit's shields, be they pieces or an option of the wearer."""
+    held = [each for each in kit.intact if each.piece in kit.rules.shields]
+    as_option = f"{kit.given.get(SHIELD)} {SHIELD}"
+    return [*held, Worn(as_option)] if as_option in kit.rules.shields else held
 
 
 def armor(kit: Kit) -> list[Worn]:
     """The kit's other pieces."""
-    return [each for each in kit.intact if not kit.rules.shields.get(each.piece)]
+    return [each for each in kit.intact if each.piece not in kit.rules.shields]
 
 
 def pluses(rules: Ruleset, worn: Iterable[Worn]) -> float:
@@ -42,20 +29,53 @@ def pluses(rules: Ruleset, worn: Iterable[Worn]) -> float:
     return sum(magic) / len(magic) / rules.constant("magic_per_plus") if magic else 0
 
 
-def enchanted(rules: Ruleset, pieces: Sequence[str], plus: float) -> list[Worn]:
-    """Pieces with as near that much magic as each can bear."""
-    most = [int(rules.max_magic[rules.positions[piece]]) for piece in pieces]
-    magic = math.floor(plus * rules.constant("magic_per_plus") + 0.5) if any(most) else 0
-    return [Worn(piece, min(magic, limit)) for piece, limit in zip(pieces, most, strict=True)]
+def _enchanted(rules: Ruleset, piece: str, plus: float) -> Worn:
+    """A piece with as near that much magic as it can bear."""
+    most = int(rules.max_magic[rules.positions[piece]]) if piece in rules.positions else 0
+    return Worn(piece, min(math.floor(plus * rules.constant("magic_per_plus") + 0.5), most) if most else 0)
 
 
-def shield_for(kit: Kit, to: Ruleset) -> list[Worn]:
+def stands_for(new: frozenset[int], old: frozenset[int]) -> bool:
+    """Whether a piece over the cells `new` takes the place of one over `old`. A torso piece goes by the chest."""
+    if not new or not old:
+        return True  # nothing says where one of them is, so it may be anywhere
+    return CHEST in old if CHEST in new else 2 * weight(new & old) >= weight(new)
+
+
+def with_magic(kit: Kit, to: Ruleset, pieces: Iterable[str]) -> list[Worn]:
+    """The target's pieces, each with the best magic of those that it stands for. Magic stays where it was."""
+    magical = [each for each in armor(kit) if each.magic]
+    found = []
+    for piece in pieces:
+        there = [each for each in magical if stands_for(to.covers[piece], kit.rules.covers[each.piece])]
+        found.append(_enchanted(to, piece, max((pluses(kit.rules, [each]) for each in there), default=0)))
+    return found
+
+
+def shield_for(kit: Kit, to: Ruleset) -> kit_text.Item:
     """The target's shield that is nearest in size to the kit's, if both have one."""
-    sizes = {piece: size for piece in to.positions if (size := to.shields.get(piece)) and on_sale(to, piece)}
+    sizes = {name: size for name, size in to.shields.items() if name not in to.positions or on_sale(to, name)}
     for held in shields(kit) if sizes else ():
-        size = kit.rules.shields.get(held.piece) or 0
-        return enchanted(to, [min(sizes, key=lambda piece: abs(sizes[piece] - size))], pluses(kit.rules, [held]))
-    return []
+        nearest = min(sizes, key=lambda name: abs(sizes[name] - kit.rules.shields[held.piece]))
+        return kit_text.read(to, str(_enchanted(to, nearest, pluses(kit.rules, [held]))))
+    return kit_text.Item()
+
+
+def natural_points(kit: Kit) -> int:
+    """The wearer's natural armor, as points better than bare skin."""
+    natural = kit.rules.system.natural
+    if natural is None or natural.option not in kit.given:
+        return 0
+    return int((kit.given[natural.option] - natural.bare(kit.rules)) * natural.better)
+
+
+def natural_armor(to: Ruleset, points: int) -> dict[str, int]:
+    """The option that gives a wearer this many points of natural armor, if the system has one."""
+    natural = to.system.natural
+    if natural is None or points <= 0:
+        return {}
+    field = to.options[natural.option]
+    return {field.name: int(min(max(natural.bare(to) + points * natural.better, field.low), field.high))}
 
 
 def options_for(kit: Kit, to: Ruleset) -> dict[str, Any]:
@@ -64,45 +84,12 @@ def options_for(kit: Kit, to: Ruleset) -> dict[str, Any]:
     for name, value in kit.given.items():
         theirs, ours = to.options.get(name), kit.rules.options[name]
         if theirs and theirs.kind == ours.kind and (theirs.kind != "choice" or value in theirs.choices):
-            found[name] = int(min(max(value, theirs.low), theirs.high)) if theirs.kind == "whole" else value
+            is_number = theirs.kind in ("whole", "amount")
+            found[name] = type(value)(min(max(value, theirs.low), theirs.high)) if is_number else value
     return found
 
 
-def _magic(label: str, kit: Kit, before: list[Worn], result: Kit, after: list[Worn]) -> Iterator[Loss]:
-    had, has = pluses(kit.rules, before), pluses(result.rules, after)
-    if not math.isclose(had, has):
-        shown = [
-            f"+{show(plus * k.rules.constant('magic_per_plus'))}" if plus else ""
-            for k, plus in ((kit, had), (result, has))
-        ]
-        yield Loss(label, "changed" if has else NO_COUNTERPART, *shown)
-
-
-def left_behind(kit: Kit, result: Kit) -> Iterator[Loss]:
-    """Each thing besides cover and material that the result does not have as the kit had it."""
-    for i, held in enumerate(shields(kit)):
-        now = shields(result)[i : i + 1]
-        if not now:
-            yield Loss("shield", NO_COUNTERPART, held.piece, "")
-        elif kit.rules.shields.get(held.piece) != result.rules.shields.get(now[0].piece):
-            yield Loss("shield", "changed size", held.piece, now[0].piece)
-        yield from _magic("shield's magic", kit, [held], result, now)
-    yield from _magic("magic", kit, armor(kit), result, armor(result))
-    for each in kit.worn:
-        if each not in kit.intact:
-            yield Loss(each.piece, "destroyed by wear", str(each), "")
-        elif each.wear or each.lost:
-            yield Loss("wear", NO_COUNTERPART, str(each), "")
-    for each in armor(kit):
-        if not kit.rules.covers[each.piece]:
-            yield Loss(each.piece, NO_COUNTERPART, "has no place on the neutral body", "")
-        elif not any(layer.cells for layer in kit.layers if layer.piece == each.piece):
-            yield Loss(each.piece, NO_COUNTERPART, "is worn open", "")
-    carried = options_for(kit, result.rules)
-    over = {cell for layer in result.layers for cell in layer.cells}
-    for name, value in kit.given.items():
-        bared = body.cells(kit.rules.options[name].uncovers)
-        if bared & over if bared else name not in carried:
-            yield Loss(name, NO_COUNTERPART, show(value), "")
-        elif not bared and result.options[name] != value:
-            yield Loss(name, "changed", show(value), show(result.options[name]))
+def baring(to: Ruleset, armored: frozenset[int]) -> Mapping[str, bool]:
+    """The target's switches, such as `bareheaded`, that uncover only what the source leaves unarmored."""
+    switches = (field for field in to.options.values() if field.uncovers and field.kind == "flag")
+    return {field.name: True for field in switches if not armored & body.cells(field.uncovers)}

@@ -1,64 +1,51 @@
-"""The legal kit that stops the nearest share of one attacker's damage."""
+"""How much of one attacker's damage kits of any system stop."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from armorlab.analysis.combat import fights
-from armorlab.analysis.conversion import likeness
-from armorlab.analysis.conversion.nearest import TINY, Wardrobe
-from armorlab.analysis.search import listing
 from armorlab.core import batches, dice
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array
 from armorlab.core.kit import Kit
-from armorlab.core.kit_text import Worn
-from armorlab.core.names import Names
+from armorlab.core.names import Names, listed
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Batch, Values
 
 USUAL = {"bonus": 2, "damage": "1d8+1"}
 
 
 class Attacker:
-    """One attacker, facing kits of two systems."""
+    """One attacker, facing kits of two systems. Each system takes the keywords that it knows."""
 
     def __init__(self, given: Mapping[str, Any], *rulesets: Ruleset) -> None:
-        names = Names([*USUAL, *(name for rules in rulesets for name in fights.situation_fields(rules))])
-        self.given = {names.find(name, "keyword", "an attacker"): value for name, value in given.items()}
-        self.bonus = np.array([fights.BONUS.read(self.given.get("bonus", USUAL["bonus"]))])
+        for rules in (rules for rules in rulesets if rules.system.combat is None):
+            raise ArmorError(
+                f"Cannot convert by protection to or from {rules.label}: it has no attack tables or attack function, "
+                "so the share of damage that it stops is unknown. Use by='construction'."
+            )
+        keywords = [name for rules in rulesets for name in fights.situation_fields(rules)]
+        takes_dice = not all(fights.combat(rules).own_bonus for rules in rulesets)
+        names = Names([*USUAL, *keywords] if takes_dice else keywords)
+        where = f"an attacker in {listed(dict.fromkeys(rules.label for rules in rulesets))}"
+        self._given = {names.find(name, "keyword", where): value for name, value in given.items()}
+        self._bonus = fights.BONUS.read(self._given.get("bonus", USUAL["bonus"]))
+        self._roll = dice.read(self._given.get("damage", USUAL["damage"]))
 
-    def stopped(self, rules: Ruleset, options: Values, batch: Callable[[Values], Batch]) -> Array:
-        """The share of damage stopped by each kit in the batch that `batch` makes for these options."""
-        situation = fights.read_situation(rules, self.given)
-        options = fights.facing(rules, situation, options)
-        rolls, kits = [dice.read(self.given.get("damage", USUAL["damage"]))], batch(options)
+    def stopped(self, kits: Sequence[Kit]) -> Array:
+        """The share of damage stopped by each of some kits of one ruleset."""
+        rules = kits[0].rules
+        situation, own = fights.read_situation(rules, self._given), fights.combat(rules).own_bonus
+        options = [fights.facing(rules, situation, kit.options) for kit in kits]
+        batch = batches.of_kits(rules, [kit.worn for kit in kits], options)
+        bonus = np.array([situation[own] if own else self._bonus])
         taken, bare = (
-            fights.attack(rules, b, self.bonus, rolls, situation)[0].mean for b in (kits, fights.unarmored(rules, kits))
+            fights.attack(rules, each, bonus, [self._roll], situation)[0].mean
+            for each in (batch, fights.unarmored(rules, batch))
         )
         if not bare.all():
             raise ArmorError(
-                f"That attacker cannot hurt even an unarmored wearer in {rules.name}. State a stronger one."
+                f"That attacker cannot hurt even an unarmored wearer in {rules.label}. State a stronger one."
             )
         return fights.share_stopped(taken, bare)[:, 0]
-
-
-def nearest(
-    kit: Kit, base: Kit, wardrobe: Wardrobe, attacker: Attacker, dress: Callable[[Sequence[str]], list[Worn]]
-) -> tuple[float, float, tuple[str, ...]]:
-    """The miss in share, the distance, and the body pieces to add to `base`, which holds the shield and the options.
-
-    `dress` gives pieces their magic.
-    """
-    rules, wanted = base.rules, likeness.build(kit.layers)
-    share = attacker.stopped(kit.rules, kit.options, lambda options: batches.of_kits(kit.rules, [kit.worn], [options]))
-    slots = [[-1, *(rules.positions[piece] for piece in slot)] for slot in wardrobe.slots]
-    slots += [[rules.positions[piece]] for piece in base.pieces]
-    chosen = listing.kits(rules, base.options, slots or [[-1]], wardrobe.alone(wanted))
-    state = [*base.worn, *dress(list(wardrobe.layers))]
-    miss = np.abs(attacker.stopped(rules, base.options, lambda o: batches.of_choices(rules, chosen, state, o)) - share)
-    tied = chosen[miss <= miss.min() + TINY, : len(wardrobe.slots)]
-    distances = wardrobe.distances(tied, wanted)
-    best = tied[distances.argmin()]
-    return round(float(miss.min()), 9), float(distances.min()), tuple(rules.column("pieces", "piece")[best[best >= 0]])

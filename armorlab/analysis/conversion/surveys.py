@@ -1,21 +1,24 @@
 """Converting many kits: tables, round trips, and where two systems disagree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import permutations
 from typing import Any
 
 import pandas as pd
 
+from armorlab.analysis.conversion import traits
 from armorlab.analysis.conversion.convert import Conversion, convert
 from armorlab.core import kit_rows, progress, ruleset
-from armorlab.core.fields import several
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import is_blank, several
 from armorlab.core.headings import Columns, is_own
 from armorlab.core.kit import Kit, Kits, labelled
-from armorlab.core.names import Names
+from armorlab.core.names import Names, quote
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.sheets import Source
 from armorlab.files import rosters
 from armorlab.files.roster_files import open_roster
+from armorlab.files.rosters import Roster
 
 MOST_KITS = 100_000
 Targets = Ruleset | Iterable[Ruleset]
@@ -28,6 +31,7 @@ def _level(kit: Kit) -> Any:
 def _each(kits: Kits, to: Targets, by: str, attacker: dict[str, Any]) -> list[tuple[str, Conversion]]:
     """Each kit converted to each target, with the kit's label. Equal kits are converted once."""
     labels, found = labelled(kits, MOST_KITS)
+    attacker["traits"] = traits.read(attacker.get("traits"))  # once, for this call and those that follow it
     targets, done, rows = [as_rules(rules, "to") for rules in several(to, "to", 100)], dict[Any, Conversion](), []
     with progress.bar("Converting", len(found)) as bar:
         for label, kit in zip(labels, found, strict=True):
@@ -58,7 +62,7 @@ def conversion_table(kits: Kits, to: Targets, by: str = "construction", **attack
     to
         One ruleset or several.
     by, **attacker
-        As for `convert`.
+        As for `convert`, and so is `traits`.
     """
     return as_table(_each(kits, to, by, attacker))
 
@@ -82,6 +86,35 @@ def as_table(conversions: list[tuple[str, Conversion]]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _chosen(roster: Roster, to: Ruleset, word: str, given: object) -> list[Any]:
+    """For each wearer, the `pin` or `pick` that is given by name, or else written in the roster's column for it."""
+    if given is not None and not isinstance(given, Mapping):
+        raise ArmorError(f"Give {word} as a mapping from a wearer's name to kit text, not {quote(given)}.")
+    column = Names(roster.own).get(f"{word} {to.name}")
+    cells = roster.sheet.column(roster.own[column]) if column else [None] * len(roster.labels)
+    chosen = {label: None if is_blank(cell) else cell for label, cell in zip(roster.labels, cells, strict=True)}
+    labels = Names(roster.labels)
+    for name, choice in (given or {}).items():
+        chosen[labels.find(name, "wearer", "the roster")] = choice.kit if isinstance(choice, Conversion) else choice
+    return list(chosen.values())
+
+
+def roster_conversions(
+    roster: Roster, to: Ruleset, by: str, pin: object, pick: object, how: dict[str, Any]
+) -> list[Conversion]:
+    """Each wearer's conversion, with the user's choices."""
+    kits = roster.kits()
+    found = [done for _, done in _each(kits, to, by, how)]
+    choices = zip(kits, _chosen(roster, to, "pin", pin), _chosen(roster, to, "pick", pick), strict=True)
+    for row, (name, pinned, picked) in enumerate(choices):
+        try:
+            done = found[row] if pinned is None else convert(kits[name], to, by, pin=pinned, **how)
+            found[row] = done if picked is None else done.pick(picked)
+        except ArmorError as error:
+            raise ArmorError(f"In the choice for {name}: {error}") from None
+    return found
+
+
 def convert_roster(
     roster: Source,
     rules: Ruleset,
@@ -90,6 +123,9 @@ def convert_roster(
     columns: Columns | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    *,
+    pin: Mapping[str, str] | None = None,
+    pick: Mapping[str, int | str | Kit | Conversion] | None = None,
     **attacker: Any,
 ) -> pd.DataFrame:
     """A roster, or its file, in another system. Your own columns stay; `was`, `fidelity` and `losses` are added.
@@ -99,10 +135,14 @@ def convert_roster(
     roster, rules, columns, encoding, sheet
         As for `read_roster`.
     to, by, **attacker
-        As for `convert`.
+        As for `convert`, and so is `traits`.
+    pin
+        By wearer's name, pieces that the result must have. A column such as `pin adnd` in the roster does the same.
+    pick
+        By wearer's name, the very kit to give, or the number of an alternative. A column `pick adnd` does the same.
     """
     read = open_roster(roster, rules, columns, encoding, sheet)
-    done = [each for _, each in _each(read.kits(), as_rules(to, "to"), by, attacker)]
+    done = roster_conversions(read, as_rules(to, "to"), by, pin, pick, attacker)
     own, heads = read.frame().drop(columns=read.option_columns), rosters.header(to)
     # A column of the user's own must not turn into an option, or be replaced, because of its name.
     added = Names(["was", "fidelity", "losses"])
@@ -133,7 +173,7 @@ def round_trips(kits: Kits, via: Targets, by: str = "construction", **attacker: 
         back = convert(out.kit, out.source.rules, by, **attacker).kit
         trip = {"kit": label, "system": source, "via": target, "pieces": str(back)}
         levels = {"before": _level(out.source), "after": _level(back), "drift": _level(back) - _level(out.source)}
-        rows.append(trip | levels | {"fidelity": Conversion(out.source, back, by).fidelity})
+        rows.append(trip | levels | {"fidelity": Conversion(out.source, back, by, out.choices).fidelity})
     return pd.DataFrame(rows)
 
 

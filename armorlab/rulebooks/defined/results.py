@@ -167,8 +167,11 @@ class Results:
                 )
             signs[f"{name}_mean" if self._kinds.get(name) == _DIE else name] = int(sign)
         ranked = (stat._replace(better=signs.get(stat.name, signs.get(stat.family, stat.better))) for stat in stats)
+        # A designer's other ranked results are drawbacks that a conversion should mention.
+        drawbacks = [name for name in list(signs)[1:] if not self._places.get(name) and name not in ("weight", "price")]
+        felt = (stat._replace(felt=stat.label.lower()) if stat.name in drawbacks else stat for stat in ranked)
         headline = next(iter(signs))
-        return tuple(sorted(ranked, key=lambda stat: stat.name != headline)), headline
+        return tuple(sorted(felt, key=lambda stat: stat.name != headline)), headline
 
     def totals(self, rules: Ruleset, wearer: Values) -> list[str]:
         """The stats that add up over the pieces. A weight or a price that the function works out itself does not."""

@@ -1,0 +1,159 @@
+"""The kits that a source might become: the plain answer, and the same idea in other materials and reaches."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from armorlab.analysis.conversion import carry_over, fitting
+from armorlab.analysis.conversion.fitting import CHEST, Cells
+from armorlab.analysis.conversion.protection import Attacker
+from armorlab.analysis.conversion.traits import CONSTANTS, Traits
+from armorlab.core import body, kit_text
+from armorlab.core.body import Layer
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.core.kit_text import Item, Worn
+from armorlab.core.ruleset import Ruleset
+
+ENDS = body.cells("head, hands, feet")
+"""These are covered only as the source covers them: no variation adds a helm, gloves or shoes."""
+REACHES = tuple(
+    body.cells(places) - ENDS
+    for places in ("Tx Ab Sh", "torso Sh Ua", "torso arms Th", "torso Sh legs", "torso arms legs")
+)
+MOST_NATURAL = 30
+
+
+class Choices:
+    """Ways to dress one source in one system. `pinned` pieces and options are in all of them."""
+
+    def __init__(self, source: Kit, to: Ruleset, traits: Traits, pinned: Item, attacker: Attacker | None) -> None:
+        self.source, self.to, self.traits, self.pinned, self.attacker = source, to, traits, pinned, attacker
+        self._stock, self._layers = fitting.stock(to, traits), source.layers
+        self._own_suit = next((piece for piece in source.pieces if piece in source.rules.suits), "")
+        self._armored = Cells().union(*(layer.cells for layer in self._layers if traits.is_armor(layer.like)))
+
+    @cached_property
+    def _carried(self) -> Item:
+        """The shield and the options, unless the pins give others."""
+        shield = carry_over.shield_for(self.source, self.to)
+        has_shield = any(each.piece in self.to.shields for each in self.pinned.worn)
+        options = carry_over.options_for(self.source, self.to) | self._natural() | dict(shield.options)
+        return Item(() if has_shield else shield.worn, tuple((options | dict(self.pinned.options)).items()))
+
+    def _natural(self) -> dict[str, int]:
+        """Natural armor stays natural: point for point, or by protection as much as stops the same share."""
+        points = carry_over.natural_points(self.source)
+        if not (points > 0 and self.attacker and self.to.system.natural):
+            return carry_over.natural_armor(self.to, points)
+        ways = [carry_over.natural_armor(self.to, each) for each in range(1, MOST_NATURAL + 1)]
+        skin = Kit(self.source.rules, (), self.source.given)
+        shares = self.attacker.stopped([Kit(self.to, (), way) for way in ways])
+        return ways[int(np.abs(shares - self.attacker.stopped([skin])[0]).round(9).argmin())]
+
+    def _kit(self, pieces: Sequence[str], bare: bool = True) -> Kit:
+        """The kit of these pieces, with all that carries over. A `bare` wearer leaves off what the source lacks."""
+        as_typed = {each.piece: each for each in self.pinned.worn if each != Worn(each.piece)}
+        worn = [as_typed.get(each.piece, each) for each in carry_over.with_magic(self.source, self.to, pieces)]
+        options: dict[str, Any] = dict(self._carried.options)
+        for name in carry_over.baring(self.to, self._armored) if bare and self._layers else ():
+            place = body.cells(self.to.options[name].uncovers)
+            covering = [piece for piece in pieces if self.to.covers[piece] & place]
+            if covering and all(piece in self.to.suits for piece in covering):
+                options.setdefault(name, True)
+        return Kit(self.to, [*worn, *self._carried.worn], options)
+
+    def _dressed(self, layers: Iterable[Layer], *also: str) -> tuple[str, ...]:
+        pinned = [*(each.piece for each in self.pinned.worn), *also]
+        return tuple(sorted(self._stock.dress(layers, pinned, self._own_suit)))
+
+    @cached_property
+    def plain(self) -> Kit:
+        """The kit of the same construction."""
+        return self._kit(self._dressed(self._layers))
+
+    def _variations(self) -> Iterator[tuple[str, ...]]:
+        """Each suit that could be worn instead; or without suits, the source remade in one material and reach."""
+        to, traits = self.to, self.traits
+        taken = {to.slot_of[to.positions[each.piece]] for each in self.pinned.worn}
+        limbs = [layer for layer in self._layers if CHEST not in layer.cells]
+        yield self._dressed([])
+        yield self._dressed(limbs)
+        if self._layers and CHEST not in self._armored:
+            return  # limb pieces and a helm make no suit, however much they stop
+        whole = [*to.suits, *(piece for piece in to.undescribed if not to.suits)]
+        for suit in (p for p in whole if fitting.on_sale(to, p) and to.slot_of[to.positions[p]] not in taken):
+            yield from (self._dressed(under, suit) for under in (self._layers, limbs, []))
+        soft = [layer for layer in self._layers if not traits.is_hard(layer.like)]
+        linings = [[], soft] if soft and len(soft) < len(self._layers) else [[]]
+        reaches = [self._armored, *(reach | (self._armored & ENDS) for reach in REACHES), *REACHES[:2]]
+        for material in filter(traits.is_armor, self._stock.materials) if not to.suits else ():
+            for cells in dict.fromkeys(reaches):
+                yield from (self._dressed([Layer("", material, material, cells), *lining]) for lining in linings)
+
+    @cached_property
+    def every(self) -> list[Kit]:
+        """The plain kit, then each different variation."""
+        found = {str(self.plain): self.plain}
+        for pieces in dict.fromkeys(self._variations() if carry_over.armor(self.source) else ()):
+            for bare in (True, False) if self.attacker and carry_over.baring(self.to, self._armored) else (True,):
+                with suppress(ArmorError):  # a variation may be one that the target's own rules forbid
+                    kit = self._kit(pieces, bare)
+                    found.setdefault(str(kit), kit)
+        return list(found.values())
+
+    def _unlikeness(self, kit: Kit) -> tuple[bool, bool, float]:
+        """A sort key that puts the nearest construction first: the plain kit, then the right torso, then the rest."""
+        ours, theirs = (fitting.on_chest(each.layers, self.traits) for each in (self.plain, kit))
+        same_torso = (ours and self.traits.family(ours)) == (theirs and self.traits.family(theirs))
+        return kit is not self.plain, not same_torso, -self.traits.likeness(self._layers, kit.layers)
+
+    @cached_property
+    def shares(self) -> tuple[float, Mapping[str, float]]:
+        """The share of damage that the source stops, and by its text the share that each choice does."""
+        assert self.attacker is not None
+        matched, natural = self.source, self.source.rules.system.natural
+        if natural and not self.to.system.natural:  # no armor is put on to stand for a monster's hide
+            skin = {name: value for name, value in matched.given.items() if name not in natural.options}
+            matched = Kit(matched.rules, matched.worn, skin)
+        each = self.attacker.stopped(self.every).tolist()
+        return float(self.attacker.stopped([matched])[0]), dict(zip(map(str, self.every), each, strict=True))
+
+    @cached_property
+    def ranked(self) -> list[Kit]:
+        """Every choice, best first. By protection, those that stop about the nearest share go by construction."""
+        if self.attacker is None:
+            return sorted(self.every, key=self._unlikeness)
+        wanted, shares = self.shares
+        misses = {text: abs(share - wanted) for text, share in shares.items()}
+        close = min(misses.values()) + CONSTANTS["about_equal"]
+        return sorted(self.every, key=lambda kit: (round(max(misses[str(kit)], close), 9), self._unlikeness(kit)))
+
+    @property
+    def best(self) -> Kit:
+        """The kit to give."""
+        return self.ranked[0] if self.attacker else self.plain
+
+    def why_not(self, kit: Kit) -> str:
+        """Why a choice is not the best, in a few words."""
+        if self.attacker:
+            wanted, shares = self.shares
+            if abs(shares[str(kit)] - wanted) > abs(shares[str(self.best)] - wanted) + 1e-9:
+                return f"it stops {shares[str(kit)]:.0%} of the damage, and the original stops {wanted:.0%}"
+        source, theirs = (fitting.on_chest(layers, self.traits) for layers in (self._layers, kit.layers))
+        if source != theirs and theirs != fitting.on_chest(self.best.layers, self.traits):
+            return f"it has {theirs or 'nothing'} on the chest, and the original has {source or 'nothing'}"
+        ours, its = (fitting.weight(Cells().union(*(x.cells for x in k.layers))) for k in (self.source, kit))
+        if abs(ours - its) >= 0.05:
+            return f"it covers {its:.0%} of the body, and the original covers {ours:.0%}"
+        return "its layers are less like the original's"
+
+
+def read_pins(to: Ruleset, pin: object) -> Item:
+    """The pieces and options that a user asks for, which must be wearable together."""
+    pinned = kit_text.read_all(to, [] if pin is None else [str(pin) if isinstance(pin, Kit) else pin])
+    Kit(to, pinned.worn, {})
+    return pinned
