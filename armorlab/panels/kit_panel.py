@@ -47,6 +47,10 @@ class KitPanel(Panel):
         with self.handling():
             self._take(self._kit.rules.wear(str(kit)))
 
+    def _change(self, kit: Kit) -> None:
+        """Show the same wearer in other pieces."""
+        self._kit = kit
+
     def _take(self, kit: Kit) -> None:
         """Show another kit. If it is one of the examples, its wearer is the example's and not the reader's own."""
         is_example = kit in kit.rules.kits().values()

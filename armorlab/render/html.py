@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import re
 from collections.abc import Iterable, Sequence
-from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from armorlab.analysis.conversion.convert import Conversion
 
 MOST_ROWS = 60
-MOST_DETAIL = 200
 _RESTS_ON = {"inferred": "Rests on inferred values", "house": "Rests on house rules"}
 
 
@@ -133,7 +131,7 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
         pieces=kit_text.write(kit.worn, {}),
         picture=picture(kit, 110 if narrow else 160),
         numbers=stats(kit, size=16),
-        notes=[(label, shorten(show(value), MOST_DETAIL)) for label, value in notes],
+        notes=[(label, show(value)) for label, value in notes],
         families={name: _encoded(figure.svg(rows, with_back=False).encode()) for name, rows in families.items()},
         back_differs=any("/" in row["number"] for rows in families.values() for row in rows),
         narrow=narrow,
@@ -150,7 +148,13 @@ def ruleset(rules: Ruleset) -> str:
 def losses(done: Conversion) -> str:
     """A conversion's losses, in short."""
     rows = done.summary
-    return table(["What", "Change", "Before", "After"], rows) if rows else note("Nothing was lost.")
+    return table(["What", "Change", "Before", "After"], rows, len(rows)) if rows else note("Nothing was lost.")
+
+
+def runners_up(done: Conversion, heading: str = "Runners-up") -> str:
+    """The next best conversions and why each lost, folded away; nothing if there are none."""
+    rows = [(i, str(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)]
+    return folded(f"{heading} ({len(rows)})", table(["Choice", "Kit", "Why it lost"], rows)) if rows else ""
 
 
 def conversion(done: Conversion) -> str:
@@ -160,7 +164,7 @@ def conversion(done: Conversion) -> str:
         (_title(kit.rules, label), picture(kit, 200), stats(kit, kit.rules.system.headline), str(kit))
         for kit, label in zip(kits, labels(kit.rules for kit in kits), strict=True)
     ]
-    return block(render("conversion.html", done=done, sides=sides, losses=losses(done)))
+    return block(render("conversion.html", done=done, sides=sides, losses=losses(done) + runners_up(done)))
 
 
 def of_value(value: Kit | Ruleset | Conversion) -> str:

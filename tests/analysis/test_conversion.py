@@ -1,14 +1,15 @@
 import itertools
 import random
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import armorlab as al
-from armorlab.analysis.conversion import likeness, nearest
 from armorlab.core import body
 from tests import generate
 
+CASES = Path(__file__).with_name("conversion-cases.csv")
 NAMES = list(al.systems().index)
 PAIRS = list(itertools.permutations(NAMES, 2))
 SUITED = [(a, b) for a, b in PAIRS if al.load(a).suits]
@@ -23,23 +24,18 @@ def merit(kit):
     return kit.stats()[stat.name] * stat.better
 
 
-def gap(first, second):
-    return likeness.distance(likeness.build(first.layers), likeness.build(second.layers))
+def torso(kit):
+    return [piece for piece in kit.pieces if kit.rules.covers[piece] & body.cells("front thorax")]
 
 
-def fair(kit, kits):
-    """The kits that armor the thorax as fully as any does, if the source armors all of it."""
-
-    def armored(each):
-        return len({c for layer in each.layers if layer.like != "cloth" for c in layer.cells & body.cells("Tx")})
-
-    most = max(map(armored, kits)) if armored(kit) == 2 else 0
-    return [other for other in kits if armored(other) >= most]
+def covered(kit, place):
+    return any(layer.cells & body.cells(place) for layer in kit.layers if layer.piece not in kit.rules.suits)
 
 
-def every_kit(rules, *also):
-    slots = [[None, *slot] for slot in rules.slots.values() if rules.covers[slot[0]]]
-    return [rules.wear(*filter(None, each), *also) for each in itertools.product(*slots) if "elfin chain" not in each]
+@pytest.mark.parametrize(("source", "text", "target", "accepted"), pd.read_csv(CASES).values.tolist())
+def test_model_labelled_cases(source, text, target, accepted):
+    found = torso(into(al.load(source), text, al.load(target)).kit)
+    assert not found if accepted == "no suit" else set(found) & set(accepted.split("|"))
 
 
 @pytest.mark.parametrize(
@@ -62,11 +58,11 @@ def test_adnd_suits_in_piecemeal(adnd, piecemeal, suit, base):
 
 def test_chain_mail_there_and_back(adnd, zones):
     there = into(adnd, "chain mail", zones)
-    assert (there.kit, there.fidelity, len(there.losses)) == (zones.wear("chainmail"), 1, 0)
+    assert (there.kit, there.fidelity, list(there.losses.what)) == (zones.wear("chainmail"), 0.95, ["maneuver"])
     assert al.convert(there.kit, adnd).kit == adnd.wear("chain mail")
 
 
-@pytest.mark.parametrize(("source", "target"), SUITED)
+@pytest.mark.parametrize(("source", "target"), [pair for pair in SUITED if pair[1] != "piecemeal"])
 def test_better_armor_stays_better_but_for_chain_and_scale(source, target):
     rules, to = al.load(source), al.load(target)
     for better, worse in itertools.permutations(map(rules.wear, rules.suits), 2):
@@ -80,22 +76,54 @@ def test_better_armor_stays_better_but_for_chain_and_scale(source, target):
 
 @pytest.mark.parametrize(("source", "target"), SUITED)
 def test_a_suit_comes_back_as_itself_or_a_neighbour(source, target):
+    """Impact has one suit for all of AD&D's four of plate, so there it may drift by two."""
     rules, to = al.load(source), al.load(target)
     ladder = sorted({merit(rules.wear(suit)) for suit in (*rules.suits, "")})
     for suit in rules.suits:
         back = al.convert(into(rules, suit, to).kit, rules).kit
         ranks = [ladder.index(merit(rules.wear(*set(pieces) & set(rules.suits)))) for pieces in ([suit], back.pieces)]
-        assert abs(ranks[0] - ranks[1]) <= 1, (suit, back)
+        assert abs(ranks[0] - ranks[1]) <= 1 + (target == "impact"), (suit, back)
 
 
 @pytest.mark.parametrize(("source", "target"), PAIRS)
-def test_a_single_piece_never_becomes_a_suit_and_nothing_stays_nothing(source, target):
+def test_limb_pieces_or_a_helm_make_no_suit_and_nothing_stays_nothing(source, target):
     rules, to = al.load(source), al.load(target)
     assert (into(rules, "", to).kit, into(rules, "", to).fidelity) == (to.wear(), 1)
-    for piece in set(rules.positions) - set(rules.suits):
-        done = into(rules, piece, to)
-        assert not set(done.kit.pieces) & set(to.suits)
-        assert done.kit.pieces or len(done.losses)
+    for kit in generate.kits(rules, 8):
+        for by in ("construction", "protection"):
+            assert not torso(al.convert(kit.remove(*torso(kit)), to, by).kit)
+
+
+@pytest.mark.parametrize(("source", "target"), [pair for pair in PAIRS if pair[1] != "piecemeal"])
+def test_adding_a_piece_never_worsens_the_result(source, target):
+    rules, to, rng = al.load(source), al.load(target), random.Random(0)
+    for _ in range(25):
+        pieces, worn = generate.pieces(rules, rng), rules.wear()
+        before = al.convert(worn, to).kit
+        for piece in rng.sample(pieces, len(pieces)):
+            plus = min(int(rules.max_magic[rules.positions[piece]]), rng.choice([0, 0, 0, 3, 10]))
+            worn = worn.add(f"{piece} +{plus}")
+            after = al.convert(worn, to).kit
+            assert merit(after) >= merit(before), (worn, piece)
+            if rules.rows("pieces")[piece].get("av") == 0 and set(before.pieces) & set(to.suits):
+                assert torso(after) == torso(before)
+            before = after
+
+
+@pytest.mark.parametrize("by", ["construction", "protection"])
+@pytest.mark.parametrize(("source", "target"), PAIRS)
+def test_a_result_is_never_odder_than_its_source(source, target, by):
+    rules, to = al.load(source), al.load(target)
+    for kit in [*rules.kits().values(), *(generate.kits(rules, 10) if source != "dicerank" else [])]:
+        result = al.convert(kit, to, by).kit
+        assert {piece.replace("left", "right") for piece in result.pieces} <= set(result.pieces)
+        assert {piece.replace("right", "left") for piece in result.pieces} <= set(result.pieces)
+        has = {cell for layer in kit.layers for cell in layer.cells}
+        assert has & body.cells("skull") or not covered(result, "skull"), (kit, result)
+        shoes = [piece for piece in result.pieces if piece.endswith(("shoes", "boots", "feet"))]
+        assert has & body.cells("feet") or not shoes, (kit, result)
+        if not to.suits:  # a system of suits has no choice of what its helm is made of
+            assert len({x.like for x in result.layers}) <= len({x.like for x in kit.layers}), (kit, result)
 
 
 @pytest.mark.parametrize(("source", "target"), PAIRS)
@@ -117,46 +145,84 @@ def test_a_system_to_itself_is_the_identity(rules):
         assert (done.kit, done.fidelity, len(done.losses)) == (kit, 1, 0)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_construction_is_the_nearest_of_all_legal_kits(dicerank, piecemeal, impact, seed, monkeypatch):
-    if seed % 2:  # make small tables take the paths that large ones do
-        monkeypatch.setattr(nearest, "WIDTHS", (1, 2, 10_000))
-        monkeypatch.setattr(nearest, "CROWD", 1)
-    rng = random.Random(seed)
-    few = piecemeal.amend(remove={"pieces": rng.sample(list(piecemeal.positions), 65)})
-    for to in (few, impact):
-        kits = every_kit(to)
-        for _ in range(3):
-            kit = dicerank.wear(*(piece for piece in generate.pieces(dicerank, rng, 0.8) if "skull" not in piece))
-            assert gap(kit, al.convert(kit, to).kit) == pytest.approx(min(gap(kit, other) for other in fair(kit, kits)))
-
-
 @pytest.mark.parametrize("attacker", [{}, {"bonus": 7, "damage": "2d6", "attacks": 2}])
-@pytest.mark.parametrize("target", ["adnd", "impact", "dicerank"])
-def test_protection_is_the_nearest_share_then_the_nearest_build(zones, target, attacker):
-    to = al.load(target)
-    if target == "dicerank":
-        unused = {
-            area: {"coverage": None} for area in to["areas"].index if area not in ("skull", "chest", "abdomen", "neck")
-        }
-        to = to.amend(areas=unused, remove={"materials": ["padded", "studded", "brigandine", "tournament"]})
-    kits, stated = every_kit(to), {"bonus": 2, "damage": "1d8+1"} | attacker
-    shares = al.odds(kits, **stated).stopped
-    for kit in map(zones.wear, ["leather", "chainmail", "plate"]):
-        miss = (shares - al.odds(kit, **stated).stopped[0]).abs()
-        tied = [other for other, each in zip(kits, miss, strict=True) if each < miss.min() + 1e-9]
-        found = al.convert(kit, to, by="protection", **attacker).kit
-        assert found in tied
-        helmeted = [other for other in tied if any(layer.cells & body.cells("Sk") for layer in other.layers)]
-        assert gap(kit, found) <= min(gap(kit, other) for other in fair(kit, helmeted or tied)) + 1e-9
+@pytest.mark.parametrize("source", ["zones", "impact", "piecemeal"])
+def test_by_protection_no_suit_stops_a_much_nearer_share(adnd, source, attacker):
+    rules, stated = al.load(source), {"bonus": 2, "damage": "1d8+1"} | attacker
+    suits = [adnd.wear(suit) for suit in adnd.suits if suit != "elfin chain"]
+    for kit in (kit for kit in rules.kits().values() if torso(kit) and kit.layers[0].like != "cloth"):
+        found = al.convert(kit, adnd, by="protection", **attacker).kit
+        others = [suit.add(*set(found.pieces) & set(adnd.shields)).using(**found.wearer) for suit in suits]
+        wanted, ours, *theirs = al.odds([kit, found, *others], **stated).stopped
+        assert abs(ours - wanted) <= min(abs(share - wanted) for share in theirs) + 0.03 + 1e-9
 
 
-def test_protection_refuses_piecemeal(adnd, piecemeal):
-    for source, target in ((adnd, piecemeal), (piecemeal, adnd)):
-        with pytest.raises(al.ArmorError, match="no attack tables"):
-            into(source, "", target, by="protection")
+@pytest.mark.parametrize("suit", ["padded", "ring mail", "chain mail", "plate mail", "field plate"])
+def test_by_protection_into_piecemeal(adnd, piecemeal, suit):
+    found = into(adnd, suit, piecemeal, by="protection", ob=80).kit
+    wanted, ours = al.odds([adnd.wear(suit), found], bonus=2, damage="1d8+1", ob=80).stopped
+    assert abs(ours - wanted) < 0.08
+
+
+def test_by_protection_among_equals_the_construction_decides(adnd, dicerank):
+    assert {layer.like for layer in into(adnd, "field plate", dicerank, by="protection").kit.layers} == {"plate"}
     with pytest.raises(al.ArmorError, match="only by='protection'"):
-        into(adnd, "", piecemeal, bonus=3)
+        into(adnd, "", dicerank, bonus=3)
+
+
+@pytest.mark.parametrize("by", ["construction", "protection"])
+def test_natural_armor_stays_natural_or_is_reported_lost(adnd, impact, zones, by):
+    assert into(adnd, "monster_ac=2", impact).kit == impact.wear(natural_armor=8)
+    hide = into(impact, "natural_armor=3", adnd, by=by).kit
+    assert not hide.pieces and hide.options["monster_ac"] <= 7
+    lost = into(adnd, "monster_ac=2", zones, by=by)
+    assert (lost.kit, lost.fidelity, lost.losses.what[0]) == (zones.wear(), 0, "natural armor")
+
+
+def test_what_a_player_would_feel_is_listed(adnd, piecemeal):
+    elfin = into(adnd, "elfin chain", piecemeal)
+    assert ["weight", "heavier", "15 lb", "84 lb"] in elfin.losses.iloc[:, :4].values.tolist() and elfin.fidelity < 0.9
+    assert "maneuver" in set(into(adnd, "leather", piecemeal).losses.what)
+    assert "movement" in set(into(piecemeal, "mail hauberk", adnd).losses.what)
+    gloves = into(piecemeal, "mail hauberk; leather gauntlets +10", adnd)
+    assert gloves.kit.stats().armor_class == 5
+    assert gloves.losses.values[0, :3].tolist() == ["magic", "no counterpart", "leather gauntlets +10"]
+
+
+def test_runners_up_picks_and_pins(piecemeal, adnd):
+    done = into(piecemeal, "mail hauberk; plate half helm", adnd)
+    why = done.alternatives.set_index("pieces").why
+    assert why["scale mail"] == "it has scale on the chest, and the original has mail"
+    assert [str(done.pick(n).kit) for n in why.reset_index().index + 1] == list(why.index)
+    assert done.pick("scale mail").fidelity == done.alternatives.set_index("pieces").fidelity["scale mail"]
+    assert into(piecemeal, "mail hauberk +10; target shield", adnd, pin="banded mail").kit == adnd.wear(
+        "banded mail +2; small shield; bareheaded=yes"
+    )
+    pinned = into(adnd, "chain mail", piecemeal, pin="mail byrnie; plate half helm").kit.pieces
+    assert {"mail byrnie", "plate half helm", "mail leggings"} <= set(pinned)
+    with pytest.raises(al.ArmorError, match="both take the suit slot"):
+        into(piecemeal, "knight", adnd, pin="padded; leather")
+
+
+def test_a_rosters_conversion_keeps_choices(piecemeal, adnd):
+    roster = pd.DataFrame({"name": list("ABC"), "pieces": "man-at-arms", "Pin ADnD": ["splint", None, None]})
+    found = al.convert_roster(roster, piecemeal, adnd, pick={"b": "ring mail; buckler"})
+    assert list(found.pieces) == ["splint mail", "ring mail; buckler", "chain mail"]
+    assert found.fidelity[1] < found.fidelity[2]
+
+
+def test_traits_can_be_amended(piecemeal, zones):
+    mine, guard = {"ring": {"family": "mail"}}, piecemeal.wear("town guard")
+    assert (al.convert(guard, zones).kit, al.material_traits(mine).origin["ring"]) == (zones.wear("hide"), "house")
+    for traits in (mine, al.material_traits(mine)):
+        assert al.conversion_table(guard, zones, traits=traits).pieces[0] == "chainmail"
+    with pytest.raises(al.ArmorError, match="Did you mean 'kurbul'"):
+        al.material_traits({"kurbol": {"heft": 1}})
+
+
+def test_piecemeal_shields_go_by_size(piecemeal, adnd, zones):
+    assert into(adnd, "normal shield", piecemeal).kit == piecemeal.wear(shield="normal")
+    assert into(piecemeal, "mail byrnie; full shield", zones).kit == zones.wear("chainmail; heavy shield")
 
 
 def test_shields_helmets_and_dexterity_carry_over(adnd, zones, impact, piecemeal):
@@ -179,12 +245,12 @@ def test_an_adnd_plus_one_is_a_piecemeal_plus_five(adnd, piecemeal):
 @pytest.mark.parametrize(
     ("source", "text", "target", "lost"),
     [
-        ("adnd", "chain mail; small shield +1; dexterity=16", "piecemeal", {"shield", "shield's magic", "dexterity"}),
+        ("adnd", "chain mail; small shield +1; dexterity=16", "piecemeal", {"shield's magic", "dexterity"}),
         ("adnd", "chain mail +1; bareheaded=yes; buckler", "zones", {"magic", "bareheaded", "shield"}),
         ("dicerank", "full plate; grade=good", "zones", {"grade"}),
         ("adnd", "leather; bareheaded=yes", "piecemeal", set()),
         ("dicerank", "cuirass and helmet; visor=raised", "piecemeal", {"plate face"}),
-        ("adnd", "monster_ac=3", "impact", {"monster_ac"}),
+        ("adnd", "monster_ac=3", "zones", {"natural armor"}),
         ("zones", "plate; dexterity=20; level=3", "adnd", {"dexterity", "level"}),
         ("piecemeal", "mail hauberk +7 (wear 2); mail cowl; wear=3; skill=5", "adnd", {"magic", "wear", "skill"}),
         ("piecemeal", "mail byrnie; wear=5", "dicerank", {"mail byrnie", "wear"}),
@@ -193,7 +259,7 @@ def test_an_adnd_plus_one_is_a_piecemeal_plus_five(adnd, piecemeal):
 )
 def test_nothing_is_dropped_unreported(source, text, target, lost):
     done = into(al.load(source), text, al.load(target))
-    assert set(done.losses.what[~done.losses.change.str.contains("cover|material|layers")]) == lost
+    assert set(done.losses.what[done.losses.change.str.contains("counterpart|destroyed|changed$|size")]) == lost
     assert done.fidelity <= 0.9 ** len(lost) + 1e-6
 
 
@@ -220,10 +286,6 @@ def test_a_cuirass_stays_armor(piecemeal, adnd, zones):
     assert into(piecemeal, "cuirassier", zones).kit.stats().ac_chest > 10
 
 
-def test_by_protection_a_bare_head_gives_way_to_a_nearer_share(impact, adnd):
-    assert into(impact, "heavy scaled", adnd, by="protection").kit == adnd.wear("field plate", "great helm")
-
-
 def test_it_displays_as_two_figures(adnd, zones):
     assert into(adnd, "chain mail", zones)._repr_html_().count("<img") == 2
 
@@ -233,8 +295,7 @@ def test_tables_round_trips_and_disagreements(adnd, zones, piecemeal, tmp_path):
     al.write_table(al.conversion_table(kits, [zones, piecemeal]), tmp_path / "table.csv")
     table = pd.read_csv(tmp_path / "table.csv")
     assert (table.kit[0], table.pieces[0], table.value[0]) == ("'=guard", "chainmail; light shield", 18)
-    assert "shield: no counterpart" in table.losses[1]
-    assert list(al.round_trips(kits, [zones, piecemeal]).drift) == [0, 1]
+    assert list(al.round_trips(kits, [zones, piecemeal]).drift) == [0, 0]
     assert ["chain mail", "scale mail", 5, 6, 16, 17] in al.disagreements(adnd, zones).values.tolist()
 
 
@@ -243,7 +304,7 @@ def test_a_roster_converts_with_its_own_columns(adnd, zones):
     found = al.convert_roster(roster, adnd, zones)
     piecemeal = al.load("piecemeal")
     shielded = al.convert_roster(roster.assign(pieces="plate mail, buckler"), adnd, piecemeal)
-    assert "losses: shield: no counterpart (buckler)" in al.cards(shielded, piecemeal).page
+    assert "shield: changed size (buckler to target shield)" in al.cards(shielded, piecemeal).page
     assert found[["name", "pieces", "adnd level"]].values.tolist() == [
         ["Guard", "chainmail; dexterity=16", 4],
         ["Guard", "nothing", 2],

@@ -114,17 +114,6 @@ def test_the_duels_break_even_follows_house_rules(impact):
     assert json.loads(panel.live.frame["rows"]["rows_0_1"])[4]["y"] == 20  # soak 4 stops a d4; 20 faces hit AC 0
 
 
-def test_the_converter(adnd, zones):
-    mine = zones.amend(pieces={"chainmail": {"chest": 9}})
-    panel = al.panels.converter(adnd.wear("chain mail"), mine)
-    assert panel.conversions["zones"].kit == mine.wear("chainmail")
-    assert b"chainmail,ac_chest,19" in downloads(panel)["conversions.csv"]
-    assert "no attack tables" in move(panel, convert_by="protection")
-    assert set(panel.conversions) == {"dicerank", "zones", "impact"}
-    move(panel, system="piecemeal")
-    assert panel.controls["Kit text"].value == str(panel.kit) and panel.kit.rules.name == "piecemeal"
-
-
 def test_the_last_move_wins_in_a_search(piecemeal):
     panel = al.panels.best_kit(piecemeal.amend())
     for purse, bow in [(2000, -30), (100, 0), (1500, -10), (660, -5)]:

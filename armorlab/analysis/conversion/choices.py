@@ -1,8 +1,10 @@
 """The kits that a source might become: the plain answer, and the same idea in other materials and reaches."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ REACHES = tuple(
     for places in ("Tx Ab Sh", "torso Sh Ua", "torso arms Th", "torso Sh legs", "torso arms legs")
 )
 MOST_NATURAL = 30
+MOST_UNDESCRIBED = 2000
 
 
 class Choices:
@@ -75,24 +78,48 @@ class Choices:
         """The kit of the same construction."""
         return self._kit(self._dressed(self._layers))
 
+    def _other_suits(self, limbs: list[Layer]) -> Iterator[tuple[str, ...]]:
+        """Each torso piece that could be worn instead: with all else of the source, with its limb pieces, and alone."""
+        torsos = [piece.name for piece in self._stock.torsos if self.traits.is_armor(piece.material)]
+        for suit in filter(self._has_room_for, torsos):
+            yield from (self._dressed(under, suit) for under in (self._layers, limbs, []))
+
+    def _remade(self) -> Iterator[tuple[str, ...]]:
+        """The source in each one material, reaching as far as it does, or over more or less of the limbs."""
+        hard = Cells().union(*(layer.cells for layer in self._layers if self.traits.is_hard(layer.like)))
+        soft = [layer for layer in self._layers if hard and not self.traits.is_hard(layer.like)]
+        reaches = [self._armored, *(reach | (self._armored & ENDS) for reach in REACHES), *REACHES[:2]]
+        for cells in dict.fromkeys(reaches):
+            # A lining stays under the armor, and never shows where the source had something hard over it.
+            lining = [layer._replace(cells=layer.cells - (hard - cells)) for layer in soft]
+            for material in filter(self.traits.is_armor, self._stock.materials):
+                outer = Layer("", material, material, cells)
+                yield from map(self._dressed, [[outer], [outer, *lining]] if lining else [[outer]])
+
+    def _undescribed(self) -> Iterator[tuple[str, ...]]:
+        """Every combination of the pieces that have no place on the body. Only their protection can be matched."""
+        slots: dict[int, list[str]] = {}
+        for piece in filter(self._has_room_for, self.to.undescribed):
+            slots.setdefault(self.to.slot_of[self.to.positions[piece]], [""]).append(piece)
+        if math.prod(map(len, slots.values())) > MOST_UNDESCRIBED:
+            raise ArmorError(
+                f"{self.to.label} has too many pieces of unknown build to try them all. "
+                "Give them a material and coverage."
+            )
+        return (self._dressed([], *filter(None, pieces)) for pieces in product(*slots.values()))
+
+    def _has_room_for(self, piece: str) -> bool:
+        taken = {self.to.slot_of[self.to.positions[each.piece]] for each in self.pinned.worn}
+        return fitting.on_sale(self.to, piece) and self.to.slot_of[self.to.positions[piece]] not in taken
+
     def _variations(self) -> Iterator[tuple[str, ...]]:
-        """Each suit that could be worn instead; or without suits, the source remade in one material and reach."""
-        to, traits = self.to, self.traits
-        taken = {to.slot_of[to.positions[each.piece]] for each in self.pinned.worn}
         limbs = [layer for layer in self._layers if CHEST not in layer.cells]
-        yield self._dressed([])
-        yield self._dressed(limbs)
+        yield from map(self._dressed, ([], limbs))
         if self._layers and CHEST not in self._armored:
             return  # limb pieces and a helm make no suit, however much they stop
-        whole = [*to.suits, *(piece for piece in to.undescribed if not to.suits)]
-        for suit in (p for p in whole if fitting.on_sale(to, p) and to.slot_of[to.positions[p]] not in taken):
-            yield from (self._dressed(under, suit) for under in (self._layers, limbs, []))
-        soft = [layer for layer in self._layers if not traits.is_hard(layer.like)]
-        linings = [[], soft] if soft and len(soft) < len(self._layers) else [[]]
-        reaches = [self._armored, *(reach | (self._armored & ENDS) for reach in REACHES), *REACHES[:2]]
-        for material in filter(traits.is_armor, self._stock.materials) if not to.suits else ():
-            for cells in dict.fromkeys(reaches):
-                yield from (self._dressed([Layer("", material, material, cells), *lining]) for lining in linings)
+        yield from self._other_suits(limbs) if self.to.suits else self._remade()
+        if self.attacker:
+            yield from self._undescribed()
 
     @cached_property
     def every(self) -> list[Kit]:

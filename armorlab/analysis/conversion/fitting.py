@@ -16,7 +16,7 @@ from armorlab.core.ruleset import Ruleset
 
 Cells = frozenset[int]
 (CHEST,), (SKULL,), (FACE,) = map(body.cells, ("front thorax", "skull", "face"))
-FEET = body.cells("feet")
+HEAD, FEET = body.cells("head"), body.cells("feet")
 PLATE = "plate"
 """The one family of which a little does not make a suit: a few plates give the least metal suit."""
 
@@ -152,17 +152,22 @@ class Stock:
         wanted: dict[str, Cells] = {}
         for layer in layers:
             if material := self._loose_material(layer.like):
-                in_suit = _cover(self.rules.layers[suit.name], traits.family(material), traits) if suit else Cells()
-                if suit and layer.piece != from_suit and CHEST not in layer.cells:
-                    in_suit -= body.cells("head")  # a helm of its own stays one
-                elif suit and traits.family(suit.material) != traits.family(material):
-                    in_suit -= {CHEST}  # an under-layer is worn whatever the suit is lined with
-                    in_suit &= body.cells("head")
+                in_suit = self._stood_for(layer, material, suit, from_suit) if suit else Cells()
                 wanted[material] = wanted.get(material, Cells()) | (layer.cells - in_suit)
         for material in sorted(wanted, key=lambda each: -traits.hardness(each)):
             outfit.cover(wanted[material], self._loose[material])
         self._stand_in(outfit, layers, from_suit)
         return outfit.names
+
+    def _stood_for(self, layer: Layer, material: str, suit: Piece, from_suit: str) -> Cells:
+        """The cells of a layer for which the target's suit already stands, so that no other piece need."""
+        family = self.traits.family(material)
+        in_suit = _cover(self.rules.layers[suit.name], family, self.traits)
+        if layer.piece != from_suit and CHEST not in layer.cells:
+            return in_suit - HEAD  # a helm of its own stays one
+        if family != self.traits.family(suit.material):
+            return in_suit & HEAD  # an under-layer is worn whatever the suit is lined with
+        return in_suit
 
     def _stand_in(self, outfit: "_Outfit", layers: Sequence[Layer], from_suit: str) -> None:
         """Where the target lacks a hard material, use another, but only one that makes the kit no odder."""
@@ -224,8 +229,9 @@ class _Outfit:
         alike = (p for p in self.worn if p.material == pieces[0].material and p.name not in self._suits)
         left = wanted.difference(*(piece.cells for piece in alike))
         while pieces := [piece for piece in pieces if piece.slot not in self._slots]:
-            # The chest comes first, and is covered however ill the best piece for it fits.
-            gains = [(CHEST in p.cells & left, weight(p.cells & left) - weight(p.cells - wanted)) for p in pieces]
+            # The chest and the skull come first, and are covered however ill the best piece for them fits.
+            vital = left & {CHEST, SKULL}
+            gains = [(bool(p.cells & vital), weight(p.cells & left) - weight(p.cells - wanted)) for p in pieces]
             if max(gains) <= (False, 0):
                 return
             best = pieces[gains.index(max(gains))]
