@@ -112,8 +112,6 @@ ONLY_FOR = {
         "dicerank": "armor_check method_gap",
         "zones": "weak_zones",
         "impact": "attack_modes mode_switch break_even",
-        "adnd dicerank zones impact": "odds damage_odds survival by_protection damage_stopped damage_taken "
-        "chance_to_hit harm duel",
     }.items()
     for name in names.split()
 }

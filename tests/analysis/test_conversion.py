@@ -7,7 +7,7 @@ import pytest
 
 import armorlab as al
 from armorlab.core import body
-from tests import generate
+from tests import defined, generate
 
 CASES = Path(__file__).with_name("conversion-cases.csv")
 NAMES = list(al.systems().index)
@@ -309,3 +309,15 @@ def test_a_roster_converts_with_its_own_columns(adnd, zones):
         ["Guard", "chainmail; dexterity=16", 4],
         ["Guard", "nothing", 2],
     ]
+
+
+def test_a_suit_becomes_its_namesake(adnd):
+    fifth = defined.fifth()
+    shared = [name for name in adnd.suits if name in fifth.suits]
+    assert len(shared) == 6
+    assert [al.convert(adnd.wear(name), fifth).kit.pieces for name in shared] == [(name,) for name in shared]
+
+
+def test_any_kit_can_be_picked_and_says_why_it_was_not_first(adnd, impact):
+    done = al.convert(adnd.wear("plate mail"), impact, "protection").pick("bracers")
+    assert done.kit == impact.wear("bracers") and done.why_not.startswith("it stops")

@@ -167,9 +167,9 @@ class Choices:
     def why_not(self, kit: Kit) -> str:
         """Why a choice is not the best, in a few words."""
         if self.attacker:
-            wanted, shares = self.shares
-            if abs(shares[str(kit)] - wanted) > abs(shares[str(self.best)] - wanted) + 1e-9:
-                return f"it stops {shares[str(kit)]:.0%} of the damage, and the original stops {wanted:.0%}"
+            wanted, (share, best) = self.shares[0], self.attacker.stopped([kit, self.best])
+            if abs(share - wanted) > abs(best - wanted) + 1e-9:
+                return f"it stops {share:.0%} of the damage, and the original stops {wanted:.0%}"
         source, theirs = (fitting.on_chest(layers, self.traits) for layers in (self._layers, kit.layers))
         if source != theirs and theirs != fitting.on_chest(self.best.layers, self.traits):
             return f"it has {theirs or 'nothing'} on the chest, and the original has {source or 'nothing'}"

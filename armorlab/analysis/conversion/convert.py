@@ -34,7 +34,7 @@ class Conversion:
     source: Kit
     kit: Kit
     by: str
-    choices: Choices | None = field(default=None, compare=False)
+    _choices: Choices | None = field(default=None, compare=False)
 
     @cached_property
     def _is_unchanged(self) -> bool:
@@ -46,7 +46,7 @@ class Conversion:
 
     @cached_property
     def _felt(self) -> list[Loss]:
-        attacker = self.choices.attacker if self.choices else None
+        attacker = self._choices.attacker if self._choices else None
         return [] if self._is_unchanged else list(losses.felt(self.source, self.kit, attacker))
 
     @cached_property
@@ -70,7 +70,7 @@ class Conversion:
     @cached_property
     def fidelity(self) -> float:
         """From 0 to 1: the likeness of the two bodies, less something for each other thing that changed."""
-        traits = self.choices.traits if self.choices else material_traits.read(None)
+        traits = self._choices.traits if self._choices else material_traits.read(None)
         alike = traits.likeness(self.source.layers, self.kit.layers)
         # Natural armor is on no part of the body, but it may be all that the wearer has.
         was, now = map(carry_over.natural_points, (self.source, self.kit))
@@ -81,13 +81,13 @@ class Conversion:
     @cached_property
     def runners_up(self) -> list[Conversion]:
         """The next best conversions, best first."""
-        others = [kit for kit in self.choices.ranked if kit != self.kit] if self.choices else []
+        others = [kit for kit in self._choices.ranked if kit != self.kit] if self._choices else []
         return [replace(self, kit=kit) for kit in others[:MOST_RUNNERS_UP]]
 
     @property
     def why_not(self) -> str:
         """Why this is not the first choice; nothing if it is."""
-        return self.choices.why_not(self.kit) if self.choices and self.kit != self.choices.best else ""
+        return self._choices.why_not(self.kit) if self._choices and self.kit != self._choices.best else ""
 
     @property
     def alternatives(self) -> pd.DataFrame:

@@ -133,6 +133,14 @@ class Stock:
         earned = [piece for material in armor or materials if (piece := self._torso_for(material, layers))]
         return max(earned, key=lambda piece: (piece.name in self._suits, piece.merit), default=None)
 
+    def _namesake(self, suit: str, layers: Sequence[Layer]) -> Piece | None:
+        """The suit of the same name, if it is of the same family too. No game master makes hide of leather armor."""
+        material = on_chest(layers, self.traits)
+        named = (piece for piece in self.torsos if piece.name in self._suits and piece.name.lower() == suit.lower())
+        return next(
+            (p for p in named if material and self.traits.family(p.material) == self.traits.family(material)), None
+        )
+
     def _loose_material_for(self, material: str) -> str | None:
         """What a material becomes in pieces other than suits, if the family nearest to it has any."""
         nearest = self.traits.nearest(material, self.materials)
@@ -147,7 +155,7 @@ class Stock:
         layers, traits = telling(source, self.traits), self.traits
         outfit = _Outfit(self, Cells().union(*(layer.cells for layer in layers)), pinned)
         suit = next((piece for piece in outfit.worn if piece.name in self._suits), None)
-        if self._suits and suit is None and (suit := self._suit_for(layers)):
+        if self._suits and suit is None and (suit := self._namesake(from_suit, layers) or self._suit_for(layers)):
             outfit.put_on(suit)
         wanted: dict[str, Cells] = {}
         for layer in layers:

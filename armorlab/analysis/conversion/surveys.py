@@ -1,6 +1,7 @@
 """Converting many kits: tables, round trips, and where two systems disagree."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -173,7 +174,7 @@ def round_trips(kits: Kits, via: Targets, by: str = "construction", **attacker: 
         back = convert(out.kit, out.source.rules, by, **attacker).kit
         trip = {"kit": label, "system": source, "via": target, "pieces": str(back)}
         levels = {"before": _level(out.source), "after": _level(back), "drift": _level(back) - _level(out.source)}
-        rows.append(trip | levels | {"fidelity": Conversion(out.source, back, by, out.choices).fidelity})
+        rows.append(trip | levels | {"fidelity": replace(out, kit=back).fidelity})
     return pd.DataFrame(rows)
 
 
