@@ -84,7 +84,7 @@ def locations(sides: bool = False) -> pd.DataFrame:
 def cells(coverage: str | None) -> frozenset[int]:
     """The cells that text such as `Sk Nk` or `skull, upper arms` names."""
     found: set[int] = set()
-    for words in (phrase.split() for phrase in re.split("[,;]", coverage or "")):
+    for words in (phrase.split() for phrase in re.split(r"(?i)[,;&]|\band\b|\bboth\b", coverage or "")):
         while words:
             # The longest name wins: `back thorax` is one place, and not the back and then the thorax.
             length = next((n for n in (3, 2, 1) if squash("".join(words[:n])) in _PLACES), 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import lru_cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -87,19 +88,48 @@ def die(roll: str | int | icepool.Die) -> icepool.Die:
 
 
 def notation(rolled: icepool.Die) -> str | None:
-    """How to write a die, if it is some like dice and a modifier."""
+    """How to write a die, if it is a sum of plain dice and a modifier.
+
+    >>> notation(die("d8 + 1 + d4 + d4"))
+    '2d4+1d8+1'
+    """
     if rolled.is_empty() or not all(isinstance(outcome, Integral) for outcome in rolled.outcomes()):
         return None
-    low, high = int(rolled.min_outcome()), int(rolled.max_outcome())
+    return _notation(tuple(map(int, rolled.outcomes())), tuple(rolled.quantities()))
+
+
+@lru_cache(maxsize=4096)
+def _notation(outcomes: tuple[int, ...], ways: tuple[int, ...]) -> str | None:
+    low, high = outcomes[0], outcomes[-1]
     if low == high:
         return str(low)
-    # For n dice of s sides the spread is n(s - 1) and the variance n(s^2 - 1)/12, which gives s.
-    sides = round(12 * rolled.variance() / (high - low)) - 1
-    count = (high - low) // max(sides - 1, 1)
-    if sides < 2 or not 0 < count <= MOST_DICE or max(high, count * sides) > MOST_DAMAGE:
+    if len(outcomes) != high - low + 1 or not ways[0] or any(each % ways[0] for each in ways):
         return None
-    guess = tidy(f"{count}d{sides}{low - count:+}")
-    return guess if _die(guess).equals(rolled, simplify=True) else None
+    sides = _sides([each // ways[0] for each in ways])
+    if not sides or max(high, sum(sides)) > MOST_DAMAGE:
+        return None
+    return tidy("+".join(f"{count}d{each}" for each, count in Counter(sides).items()) + f"{low - len(sides):+}")
+
+
+def _sides(ways: list[int]) -> list[int] | None:
+    """The dice whose sum has these ways to roll each total, smallest first.
+
+    As a polynomial, a die of s sides is (1 - x^s) / (1 - x), and a sum of dice is their product. With every (1 - x)
+    multiplied out, the lowest power that is left is the smallest die.
+    """
+    count = ways[1]  # any one die may show a 2
+    if count > MOST_DICE:
+        return None
+    terms, sides = [*ways, *[0] * count], list[int]()
+    for _ in range(count):
+        terms = [term - before for term, before in zip(terms, [0, *terms], strict=False)]
+    for power in range(2, len(terms)):
+        while terms[power] < 0 and len(sides) < count:
+            sides.append(power)
+            for i in range(power, len(terms)):  # divide by (1 - x^power)
+                terms[i] += terms[i - power]
+    is_whole = len(sides) == count and sum(sides) == len(terms) - 1 and not any(terms[1:])
+    return sides if is_whole else None
 
 
 def label(rolled: icepool.Die) -> str:

@@ -1,6 +1,7 @@
 """Typed values: a `Field` reads a table cell, an option or a setting, however it was typed."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,8 @@ from armorlab.core.numerals import is_dash, number
 
 Array = npt.NDArray[Any]
 DECIMALS = 6
+ENDLESS = 1e12
+"""A bound so far off that messages leave it out."""
 _FLAGS = dict.fromkeys(["yes", "y", "true", "on", "x", "1", "1.0"], True)
 _FLAGS |= dict.fromkeys(["no", "n", "false", "off", "0", "0.0"], False)
 
@@ -36,6 +39,7 @@ class Field:
     `refers` names a table whose keys are the choices, `tidy` checks and respells text, and `slider` is the range
     that a panel offers. As an option, a field may bare the locations `uncovers` whenever it is not at its default,
     and `is_armor` says that an unarmored wearer lacks it. `since` is the first format of stored files to have it.
+    A row of a sheet that holds nothing but a `remark` is a note, and no part of the table.
     """
 
     name: str
@@ -53,6 +57,7 @@ class Field:
     uncovers: str = ""
     is_armor: bool = False
     since: int = 1
+    remark: bool = False
     aliases: tuple[tuple[str, str], ...] = ()
 
     @cached_property
@@ -81,6 +86,8 @@ class Field:
             if found.is_integer():
                 return int(found)
         hint = " A spreadsheet may have turned what you typed into a date." if isinstance(value, date) else ""
+        if self.kind == "amount" and isinstance(value, str) and re.match(r"\d*d\d", value):
+            hint = " For dice, give their mean, such as 3.5 for a d6."
         raise ArmorError(f"{self.name} must be {self.expected}, not {quote(value)}.{hint}")
 
     def _choice(self, value: object) -> Any:
@@ -99,6 +106,8 @@ class Field:
     def expected(self) -> str:
         """What the field takes, in words."""
         span = f"number from {self.low:,.0f} to {self.high:,.0f}"
+        if self.high >= ENDLESS:
+            span = "number" if self.low <= -ENDLESS else f"number, {self.low:,.0f} or more"
         span += f" ({self.unit})" if self.unit else ""
         words = {"whole": f"a whole {span}", "amount": f"a {span}", "flag": "yes or no", "text": "some text"}
         return words.get(self.kind) or listed(map(quote, self.choices), "or")

@@ -18,6 +18,8 @@ LONGEST = 200
 _OTHER_WORDS = {
     "weight": ("wt",),
     "price": ("pr", "cost"),
+    "material": ("made of",),
+    "coverage": ("covers",),
     "armor_class": ("ac",),
     "armor_type": ("at",),
     **{
@@ -60,6 +62,7 @@ class Header:
     def __init__(self, fields: Sequence[Field], columns: Columns | None = None) -> None:
         self.fields = {field.name: field for field in fields}
         self.key = fields[0].name
+        self.remarks = {field.name for field in fields if field.remark}
         # A unit alone is a heading only where one column has it. "Gold" and "d" too often mean something else.
         units = Counter(field.unit for field in fields)
         self._names: dict[str, str | None] = {
@@ -78,9 +81,13 @@ class Header:
         """Which of our columns a heading is, if any."""
         return self._names.get(_key(heading)) if isinstance(heading, str) and len(heading) < LONGEST else None
 
+    def is_mapped(self, heading: str) -> bool:
+        """Whether `columns` says what a heading is."""
+        return _key(heading) in self._mapped
+
     def is_settled(self, heading: str) -> bool:
         """Whether a heading is ours, or the user has said what it is."""
-        return bool(self.name(heading)) or _key(heading) in self._mapped or is_own(heading)
+        return bool(self.name(heading)) or self.is_mapped(heading) or is_own(heading)
 
     def score(self, row: Sequence[Any]) -> tuple[int, int]:
         """How many wanted columns a row names, then how many cells hold text; (0, 0) without the key."""
@@ -104,7 +111,7 @@ class Header:
         return found
 
     def _is_exact(self, heading: str, name: str) -> bool:
-        return _key(_BRACKETS.sub("", heading)) == _key(name) or _key(heading) in self._mapped
+        return _key(_BRACKETS.sub("", heading)) == _key(name) or self.is_mapped(heading)
 
     def resembled(self, heading: str, absent: Iterable[str]) -> str | None:
         """The absent column that a heading was probably meant to be."""

@@ -14,6 +14,7 @@ UNITS = {
     "lb": ("lb", "lbs", "pound", "pounds"),
     "pence": ("pence", "penny", "pennies", "d", "p"),
     "gp": ("gp", "g.p", "gold"),
+    "kg": ("kg", "kgs", "kilos", "kilograms"),
 }
 """The ways to write each unit."""
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"))
@@ -60,7 +61,9 @@ def number(value: object, unit: str = "") -> float:
 
 
 def _without_unit(text: str, unit: str) -> str:
-    for spelling in UNITS.get(unit, (unit,)) if unit else ():
+    for spelling in UNITS.get(unit, (unit.lower(),)) if unit else ():
+        if not spelling.isalnum() and text.startswith(spelling):  # a sign such as $ comes first
+            return text.removeprefix(spelling).strip()
         if text.rstrip(".").endswith(spelling):
             return text.rstrip(".").removesuffix(spelling).strip()
     return text

@@ -204,6 +204,7 @@ class Ruleset:
         remove: Mapping[str, Any] | None = None,
         columns: Mapping[str, str | None] | None = None,
         encoding: str | None = None,
+        sheet: str | None = None,
         label: str | None = None,
         **changes: Source | Mapping[Any, Any] | int,
     ) -> Ruleset:
@@ -219,13 +220,15 @@ class Ruleset:
             Your headings, each with our name for it, or with None if it is your own.
         encoding
             The encoding of the text files. It is guessed unless given.
+        sheet
+            For a table that is given as a workbook, the title of its sheet.
         label
             What tables and charts call the result.
         **changes
             Each is a setting and its value, or a table and the rows to change: a path, a DataFrame or
             `{key: {column: value}}`.
         """
-        rules: Ruleset = hooks.call("amend", self, workbook, changes, remove, columns, encoding)
+        rules: Ruleset = hooks.call("amend", self, workbook, changes, remove, columns, encoding, sheet)
         return rules if label is None else rules.labelled(label)
 
     def add_weapon(

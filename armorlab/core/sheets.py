@@ -114,7 +114,7 @@ def from_grid(grid: Grid, header: Header, place: str, merges: Merges | None = No
         if row and row != grid[top - 1]  # a header that is repeated exactly, as for printing, is passed over
     }
     _share_merged_cells(rows, merges or {}, at[header.key], place)
-    ours = list(at.values())
+    ours = [i for name, i in at.items() if name not in header.remarks]
     filled = [(number, cells) for number, cells in rows.items() if not all(is_blank(cells[i]) for i in ours)]
     sheet = Sheet(place, headings, filled, at, top, grid[: top - 1])
     _refuse_a_second_header(sheet, header)

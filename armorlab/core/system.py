@@ -65,6 +65,7 @@ class Stat(NamedTuple):
     A `penalty` is a drawback of armor in play. `where` puts the number on those locations of the body figure.
     Stats of one `family`, such as protection against edges at each location, are shown there together.
     `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
+    If the number is the mean of a roll, `dice` names the stat that says what to roll.
     """
 
     name: str
@@ -77,6 +78,7 @@ class Stat(NamedTuple):
     searchable: bool = True
     family: str = ""
     felt: str = ""
+    dice: str = ""
 
     @property
     def title(self) -> str:

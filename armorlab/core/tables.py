@@ -33,7 +33,7 @@ class Table:
     among rows that agree on `within`, and `stat` is the stat that tells the bands apart. A table that `follows`
     another has rows only for that one's keys. `derive` makes the rows from other tables instead of a file.
     In a table that is `part_of` another, each key begins with a key of that one and a colon. `since` is the first
-    format of workbook to have the table.
+    format of workbook to have the table. `headings` pairs other headings that it answers to with their columns.
     """
 
     name: str
@@ -47,6 +47,7 @@ class Table:
     derive: Callable[[Mapping[str, Rows]], Rows] | None = None
     part_of: str = ""
     since: int = 1
+    headings: tuple[tuple[str, str], ...] = ()
 
     @property
     def key(self) -> Field:
@@ -121,7 +122,9 @@ def header(table: Table, system: System | None = None, columns: Columns | None =
     """Headings for a rules table. A column that is also a stat answers to that stat's label."""
     labels = {stat.name: stat.label for stat in system.stats} if system else {}
     fields = [replace(field, label=field.label or labels.get(field.name, "")) for field in table.fields]
-    return Header([*fields, REMOVE], columns)
+    given = dict(columns or {})
+    known = {theirs: ours for theirs, ours in table.headings if ours not in given.values()}
+    return Header([*fields, REMOVE], {**known, **given})
 
 
 def with_origins(rows: Rows, book: Rows) -> Rows:

@@ -51,11 +51,13 @@ def _from_mapping(table: Table, rows: Mapping[Any, Any], header: Header) -> Shee
     return sheets.from_frame(frame, header, f"The changes to {table.name}")
 
 
-def sheet_of(table: Table, changes: object, header: Header, encoding: str | None = None) -> Sheet:
+def sheet_of(
+    table: Table, changes: object, header: Header, encoding: str | None = None, title: str | None = None
+) -> Sheet:
     """The rows to change in one table, from a mapping, a DataFrame or a file."""
     if isinstance(changes, Mapping):
         return _from_mapping(table, changes, header)
-    return documents.read_table(changes, header, table.name, encoding)
+    return documents.read_table(changes, header, table.name, encoding, title)
 
 
 def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str, Sheet]:
@@ -109,11 +111,14 @@ def amend(
     remove: object = None,
     mapped: object = None,
     encoding: str | None = None,
+    title: str | None = None,
 ) -> Ruleset:
     """A ruleset with changes; see `Ruleset.amend`."""
     ours = ["remove", *_DESCRIPTION, *(field.name for table in rules.system.tables for field in table.fields)]
     columns, gone = headings.checked(mapped, ours, rules.name), _removed(rules, remove)
     given = {} if workbook is None else _from_workbook(rules, workbook, columns)
+    if title is not None and workbook is not None:
+        raise ArmorError(f"With sheet=, say which table it changes, like rules.amend(pieces=path, sheet={title!r}).")
     names, settings = Names([*rules.tables, *rules.settings]), {}
     for typed, value in changes.items():
         name = names.find(typed, "table or setting", rules.name)
@@ -124,7 +129,7 @@ def amend(
             raise ArmorError(f"The table {name} is given twice. Amend it in two steps.")
         table = _editable(rules, name)
         header = tables.header(table, rules.system, columns)
-        given[name] = sheet_of(table, value, header, encoding)
+        given[name] = sheet_of(table, value, header, encoding, title)
     described = _described(given["pieces"], columns) if "pieces" in given and "construction" in rules.tables else None
     problems: list[str] = []
     for name, sheet in given.items():

@@ -92,9 +92,26 @@ def opened(source: object, header: Header, encoding: str | None = None) -> Docum
     return parse(path.name, disk.read(path), header, encoding)
 
 
-def read_table(source: object, header: Header, name: str, encoding: str | None = None) -> Sheet:
+def _refuse_a_saved_copy(document: Document, header: Header, title: str) -> None:
+    """Rules saved into their author's own workbook leave the table there twice, and either may be the one edited."""
+    if not Names(document.grids).get("settings"):
+        return
+    scores = {each: sheets.likeliest_header(grid, header)[0][0] for each, grid in document.grids.items()}
+    if rivals := [each for each, score in scores.items() if each != title and score > max(1, scores[title] / 2)]:
+        raise ArmorError(
+            f"{document.name} has that table both on {quote(title)}, which rules.save wrote, and on "
+            f"{listed(map(quote, rivals))}. Say which to read, like sheet={rivals[0]!r}."
+        )
+
+
+def read_table(
+    source: object, header: Header, name: str, encoding: str | None = None, sheet: str | None = None
+) -> Sheet:
     """The table called `name` from a DataFrame, a CSV file or a workbook."""
     if isinstance(source, pd.DataFrame):
         return sheets.from_frame(source, header, f"The {name} DataFrame")
     document = opened(source, header, encoding)
-    return table(document, title_for(document, header, name), header)
+    title = title_for(document, header, name, sheet)
+    if sheet is None and Names([name]).get(title):
+        _refuse_a_saved_copy(document, header, title)
+    return table(document, title, header)

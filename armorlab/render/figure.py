@@ -99,6 +99,17 @@ def patches(kit: Kit) -> list[dict[str, Any]]:
                 "badge": badges.get(shape.cell, "") if shape.view == "front" else "",
             }
         )
+    return _told_apart(rows)
+
+
+def _told_apart(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Materials that would share a colour, as iron and steel do, each get a darker shade than the one before."""
+    for colour in {row["colour"] for row in rows}:
+        sharing = [row for row in rows if row["colour"] == colour]
+        materials = sorted({row["material"] for row in sharing})
+        for row in sharing:
+            light = 1 - 0.8 * materials.index(row["material"]) / len(materials)
+            row["colour"] = "#" + bytes(round(part * light) for part in bytes.fromhex(colour[1:])).hex().upper()
     return rows
 
 

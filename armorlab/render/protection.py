@@ -1,6 +1,7 @@
 """Protection by location: a family of stats as shades and numbers on the body figure."""
 
 import math
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -105,9 +106,17 @@ def _numbered(stats: dict[int, Stat]) -> set[int]:
         cells_of.setdefault(stat, []).append(cell)
     found: set[int] = set()
     for cells in cells_of.values():
-        largest = max((body.CELLS[cell] for cell in cells), key=lambda cell: cell.body_share)
-        found |= body.LOCATIONS[largest.location].intersection(cells)
+        found |= max((whole.intersection(cells) for whole in body.LOCATIONS.values()), key=body.share)
     return found
+
+
+def _written(kit: Kit, stat: Stat) -> str:
+    """A stat as the figure shows it. Dice that no notation fits show as their mean, as in `~4.5`."""
+    number = plain(kit.values[stat.name])
+    if not stat.dice:
+        return number
+    roll = kit.values[stat.dice]
+    return f"~{number}" if " " in roll else re.sub(r"\b1d", "d", roll)
 
 
 def patches(kit: Kit, family: str) -> list[dict[str, Any]]:
@@ -116,14 +125,14 @@ def patches(kit: Kit, family: str) -> list[dict[str, Any]]:
     numbered, rows = _numbered(stats), figure.patches(kit)
     for shape, row in zip(figure.shapes(), rows, strict=True):
         stat, cell = stats.get(shape.cell), body.CELLS[shape.cell]
-        value = plain(kit.values[stat.name]) if stat else "-"
+        value = _written(kit, stat) if stat else "-"
         is_first_sight = shape.view == "front" or cell.side == "back"
         row["colour"] = shades[stat] if stat else NO_VALUE
         row["value"] = value
         row["badge"] = ""
         row["number"] = value if is_first_sight and shape.cell in numbered else ""
         row["number_y"] = shape.y - HIPS_RAISED if cell.location == "hips" else shape.y
-        row["size"] = _size(value, ROOM)
+        row["size"] = _size(value, ROOM_ON_TORSO if cell.side in ("front", "back") else ROOM)
     return rows
 
 

@@ -87,6 +87,8 @@ def test_counts_in_headings_match_their_rows(piecemeal):
 
 
 def test_a_card_has_every_loss(adnd, piecemeal):
-    roster = al.convert_roster(pd.DataFrame({"name": ["Ada"], "pieces": ["field plate +1; large shield"]}), adnd, to=piecemeal)
+    roster = al.convert_roster(
+        pd.DataFrame({"name": ["Ada"], "pieces": ["field plate +1; large shield"]}), adnd, to=piecemeal
+    )
     assert len(roster.losses[0]) > 200
     assert roster.losses[0] in al.cards(roster, piecemeal).page

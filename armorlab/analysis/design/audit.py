@@ -12,6 +12,7 @@ from armorlab.core.ruleset import Ruleset, as_rules
 
 _CHECKS = (
     table_checks.lookalikes,
+    table_checks.stray_slots,
     table_checks.outliers,
     table_checks.dominated,
     table_checks.out_of_line,

@@ -1,10 +1,12 @@
 """Before and after: which kits a house rule changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
+from armorlab.analysis.combat.odds import odds
 from armorlab.analysis.search import answers
 from armorlab.core import batches
 from armorlab.core.errors import ArmorError
@@ -16,6 +18,9 @@ from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.roster_files import roster_kits
 
 MOST_KITS = 100_000
+MOST_TRIED = 30
+"""The most pieces, and the most values of one keyword, that are tried for a change in the odds."""
+OTHER_BONUS = 5
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
 
 
@@ -39,11 +44,41 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     return [name for name in old if name in new and old[name] != new[name] and show(old[name]) != show(new[name])]
 
 
+def _may_fight_otherwise(before: Ruleset, after: Ruleset, pieces: Iterable[str]) -> bool:
+    """Whether odds may differ where no stat does: a designer's attack may be new, and may read any cell of a piece."""
+    old, new = before.system, after.system
+    if not (old.fingerprint and old.combat and new.combat):
+        return False
+    rows = before.rows("pieces"), after.rows("pieces")
+    return old.fingerprint != new.fingerprint or any(rows[0][piece] != rows[1][piece] for piece in pieces)
+
+
+def _attacks(rules: Ruleset) -> Iterator[dict[str, Any]]:
+    """The usual attack, and then others that each differ from it in one way."""
+    yield from ({}, {"bonus": OTHER_BONUS})
+    for field in rules.system.combat.situation if rules.system.combat else ():
+        values = (True, False) if field.kind == "flag" else field.choices or field.slider or ()
+        yield from ({field.name: value} for value in values[:MOST_TRIED] if value != field.default)
+
+
+def _odds_changed(before: Ruleset, after: Ruleset, text: str) -> list[tuple[str, Any, Any]]:
+    """The odds that differ under the first attack that tells the rulesets apart, each with its two values."""
+    kits = before.wear(text), after.wear(text)
+    for attack in _attacks(before) if _may_fight_otherwise(before, after, kits[0].pieces) else ():
+        with suppress(ArmorError):  # an attack that one of them does not allow cannot be compared
+            old, new = (odds(kit, **attack)[["hit", "mean_damage"]].iloc[0].to_dict() for kit in kits)
+            when = "".join(f" ({name}={show(value)})" for name, value in attack.items())
+            if names := _differing(old, new):
+                return [(name + when, old[name], new[name]) for name in names]
+    return []
+
+
 def _touched(before: Ruleset, after: Ruleset) -> list[str]:
     """The pieces that give other results when worn alone, and then those that only one ruleset has."""
     both = [piece for piece in before.positions if piece in after.positions]
     results = zip(both, _results(before, both), _results(after, both), strict=True)
     changed = [piece for piece, old, new in results if _differing(old, new)]
+    changed += [piece for piece in both if _may_fight_otherwise(before, after, [piece])][:MOST_TRIED]
     return [*changed, *sorted(set(before.positions) ^ set(after.positions))]
 
 
@@ -66,6 +101,8 @@ def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
 
 def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.DataFrame:
     """A row for each stat of each kit that differs between two rulesets: `kit`, `stat`, `before`, `after`, `pieces`.
+
+    In a system of your own, a kit whose stats are the same has a row for `hit` or `mean_damage` if those differ.
 
     Parameters
     ----------
@@ -92,7 +129,10 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
     for (label, _), text, old, new in zip(pairs, texts, _results(before, texts), _results(after, texts), strict=True):
         if kits is not None and not old["wearable"] and not new["wearable"]:
             before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
-        rows += [(str(label), stat, old[stat], new[stat], text) for stat in _differing(old, new)]
+        changes = [(stat, old[stat], new[stat]) for stat in _differing(old, new)]
+        if not changes and old["wearable"] and before.system.fingerprint:
+            changes = _odds_changed(before, after, text)
+        rows += [(str(label), *change, text) for change in changes]
     return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
 
 

@@ -1,6 +1,7 @@
 """The audit's checks of the pieces table: slips, gaps, and pieces that nobody would choose."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from statistics import median
@@ -163,6 +164,26 @@ def outliers(rules: Ruleset) -> Iterator[Finding]:
             if wrong_sign or value < low - spread or value > high + max(spread, abs(high)):
                 evidence = f"{value}; the book's run from {low} to {high}. Was a modifier given for a value?"
                 yield Finding("out of range", piece, f"the {column} of {piece} is unlike any in the book", evidence)
+
+
+def _one_slip_apart(one: str, other: str) -> bool:
+    """Whether two words differ by one letter, or by two that changed places. Numbers, and L for R, are no slip."""
+    while one and one[:1] == other[:1]:
+        one, other = one[1:], other[1:]
+    while one and one[-1:] == other[-1:]:
+        one, other = one[:-1], other[:-1]
+    is_slip = max(len(one), len(other)) == 1 or (len(one) == 2 and one == other[::-1])
+    return is_slip and {one, other} != {"l", "r"} and not re.search(r"\d", one + other)
+
+
+def stray_slots(rules: Ruleset) -> Iterator[Finding]:
+    """Slots that one piece has to itself, and that are a slip of the pen away from another."""
+    slots = Counter(row["slot"] for row in rules.rows("pieces").values())
+    for piece, row in rules.rows("pieces").items():
+        slot = row["slot"]
+        if slots[slot] == 1 and (like := next((other for other in slots if _one_slip_apart(slot, other)), None)):
+            evidence = f"no other piece has the slot {slot}, so {piece} can be worn with those for {like}"
+            yield Finding("lookalike", piece, f"the slot {slot} may be meant for {like}", evidence)
 
 
 def lookalikes(rules: Ruleset) -> Iterator[Finding]:

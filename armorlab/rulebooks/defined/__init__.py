@@ -43,12 +43,14 @@ def define(
     totals: Iterable[str] = (),
     *,
     choices: Mapping[str, Iterable[Any]] | None = None,
+    hits: Mapping[str, float] | None = None,
     kits: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
     label: str | None = None,
     credit: str | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Ruleset:
     """A system of your own, from a table and one or two plain functions.
 
@@ -73,13 +75,16 @@ def define(
         alone is exact at any size.
     choices
         For any keyword of either function, the values that it takes: a list or a range.
+    hits
+        Your hit table, like `{"head": 1, "torso": 3, "arms": 2, "legs": 2}`. It weights the mean of each result by
+        location.
     kits
         Named kits, each as kit text.
     units
         Units to show, like `{"price": "gp"}`.
     label, credit
         What tables and charts call these rules, and whose work they are.
-    columns, encoding
+    columns, encoding, sheet
         How to read `pieces`, as for `amend`.
 
     Examples
@@ -97,7 +102,7 @@ def define(
     situation = strike.fields if strike else ()
     functions.check_keywords(judge.fields, situation, choices)
 
-    table = catalogue.read(pieces, several(totals, "totals", 100, least=0), units, columns, encoding)
+    table = catalogue.read(pieces, several(totals, "totals", 100, least=0), units, columns, encoding, sheet)
     rows = {
         "pieces": table.rows,
         "materials": construction.materials(table.rows),
@@ -113,7 +118,8 @@ def define(
         specs.remove(construction.MATERIALS)
         del rows["materials"]
 
-    found = results.Results(judge, table, _mapping(better, "better", "{'armor_class': 1}"), units)
+    hits = _mapping(hits, "hits", "{'head': 1, 'torso': 3}")
+    found = results.Results(judge, table, _mapping(better, "better", "{'armor_class': 1}"), units, hits)
     system = System(
         name=name,
         title=_WORDS.read(label) or name,
@@ -132,7 +138,7 @@ def define(
         totals=found.totals,
         most_kits=MOST_KITS,
         max_magic=catalogue.max_magic,
-        fingerprint=repr((judge.fingerprint, strike and strike.fingerprint, found.stats, found.headline)),
+        fingerprint=repr((judge.fingerprint, strike and strike.fingerprint, found.stats, found.headline, found.shares)),
     )
     rules = Ruleset(system, rows, {}, rows).labelled(label)
     refuse_all(list(_faults_of_kits(rules)))

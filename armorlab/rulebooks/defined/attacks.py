@@ -46,9 +46,10 @@ class Target(Kit):
         return self[name]
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self._as_given:
+        known = name if name in self._as_given else Names(self._as_given).get(name)
+        if known is None:
             raise AttributeError(f"a kit has no stat or option {name!r}. {Names(self._as_given).hint(name)}")
-        return self._as_given[name]
+        return self._as_given[known]
 
     def stats(self, **options: Any) -> "pd.Series[Any]":
         """Every result as a Series, in which a die is a die and a dict by location is that dict."""

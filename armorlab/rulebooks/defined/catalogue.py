@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,8 +14,8 @@ import pandas as pd
 from armorlab.core import body, dice, headings, merging, tables
 from armorlab.core.errors import ArmorError, refuse_all
 from armorlab.core.fields import Array, Field, is_blank
-from armorlab.core.headings import Header
-from armorlab.core.names import Names, listed, quote, squash
+from armorlab.core.headings import Columns, Header
+from armorlab.core.names import Names, quote, squash
 from armorlab.core.numerals import UNITS, is_dash, number
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.sheets import Sheet
@@ -35,7 +36,8 @@ _UNDERSTOOD = (
 )
 _ORIGIN = Field("origin", "choice", choices=tables.ORIGINS, optional=True)
 _RESERVED = Names(["magic", "covers", "remove"])
-_YES_OR_NO = ("yes", "no", "true", "false")
+_YES_OR_NO = ("yes", "no", "true", "false", "y", "n")
+_WITH_UNIT = re.compile(r"(?P<name>.+?)\s*(?:[(\[]|\sin\s|\s(?=kgs?$))\s*(?P<unit>[^()\[\]]+?)\s*[)\]]?", re.IGNORECASE)
 
 
 class Row:
@@ -64,13 +66,12 @@ class Row:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The table of pieces. `dice` are the columns that were given as dice, and `headings` the user's own for ours."""
+    """The table of pieces. `totals` has the column that each total adds up, and `dice` the columns of dice."""
 
     spec: Table
     rows: Rows
-    totals: tuple[str, ...]
+    totals: Mapping[str, str]
     dice: frozenset[str]
-    headings: Mapping[str, str]
 
     def cells(self, piece: str, row: Mapping[str, Any]) -> dict[str, Any]:
         """A row as the designer's functions see it."""
@@ -82,7 +83,37 @@ class Catalogue:
             elif isinstance(value, str) and field not in _UNDERSTOOD:
                 value = _number_or_text(value)
             cells[field.name] = value
-        return {theirs: cells[ours] for ours, theirs in self.headings.items()} | cells
+        return {theirs: cells[ours] for theirs, ours in self.spec.headings} | cells
+
+
+class _AnyUnit(Header):
+    """A designer's weight and price may be in any unit."""
+
+    def name(self, heading: object) -> str | None:
+        if not isinstance(heading, str) or len(heading) >= headings.LONGEST:
+            return None
+        if self._is_plain(heading) or not (parts := _WITH_UNIT.fullmatch(heading.strip())):
+            return super().name(heading)
+        name = super().name(parts["name"])
+        return name if name in ("weight", "price") else None
+
+    def _is_plain(self, heading: str) -> bool:
+        return bool(super().name(heading)) or self.is_mapped(heading) or headings.is_own(heading)
+
+    def positions(self, headings: Sequence[str], place: str) -> dict[str, int]:
+        """Beside `price`, a column such as `price (used)` is the designer's own."""
+        taken = {self.name(heading) for heading in headings if self._is_plain(heading)}
+        wanted = [heading if self._is_plain(heading) or self.name(heading) not in taken else "" for heading in headings]
+        return super().positions(wanted, place)
+
+
+def _attribute(heading: str) -> str:
+    """A heading as Python can spell it.
+
+    >>> _attribute("Noisy?"), _attribute("Max. Dex (bonus)")
+    ('noisy', 'max_dex')
+    """
+    return "_".join(re.findall(r"\w+", re.sub(r"[(\[].*", "", heading).lower()))
 
 
 def _number_or_text(text: str) -> Any:
@@ -94,33 +125,55 @@ def _number_or_text(text: str) -> Any:
     return int(float(text)) if float(text).is_integer() else float(text)
 
 
+def _is_yes_or_no(cell: object) -> bool:
+    return str(cell).strip().lower() in _YES_OR_NO
+
+
+def _is_roll(cell: object) -> bool:
+    """Whether a cell holds dice or a plain number."""
+    try:
+        return bool(dice.tidy(cell))
+    except ArmorError:
+        return False
+
+
 def _kind(cells: Sequence[Any]) -> str:
-    """The kind of value that these filled cells hold."""
-    if cells and all(str(cell).strip().lower() in _YES_OR_NO for cell in cells):
-        return "flag"
+    """Whether these filled cells hold whole numbers, amounts or text."""
     try:
         numbers = [number(cell) for cell in cells]
     except ArmorError:
         return "amount"  # an unclear number, which is refused with its place when the rows are read
-    if not all(map(math.isfinite, numbers)):
+    if not numbers or not all(map(math.isfinite, numbers)):
         return "text"
     return "whole" if all(value.is_integer() for value in numbers) else "amount"
 
 
-def _own_field(heading: str, cells: Sequence[Any], unit: str) -> Field:
-    filled = [cell for cell in cells if not is_blank(cell) and not is_dash(cell)]
-    kind: Any = _kind(filled) if filled else "text"
-    optional = len(filled) < len(cells) and kind != "flag"
-    return Field(heading, kind, low=-LARGEST, high=LARGEST, optional=optional, unit=unit)
+def _filled(cells: Iterable[Any]) -> list[Any]:
+    return [cell for cell in cells if not is_blank(cell) and not is_dash(cell)]
 
 
-def _unit(name: str, heading: str, cells: Sequence[Any], given: Mapping[str, str]) -> str:
-    """A weight's or a price's unit: as given, or as its heading or its first cell shows it."""
-    if bracketed := re.search(r"\((.+)\)", heading):
-        heading = bracketed[1]
-    words = re.findall(r"[a-z]+", f"{heading} {cells[0]}".lower())
-    shown = (unit for unit, spellings in UNITS.items() if set(words) & set(spellings))
-    return str(given.get(name) or next(shown, heading if bracketed else ""))
+def _own_field(heading: str, cells: Sequence[Any], unit: str, may_mix: bool) -> Field:
+    """A column that is at least half yes or no, or half dice, is of that kind, so that a slip in it is refused."""
+    filled = _filled(cells)
+    enough = max(1, len(filled) if may_mix else len(filled) / 2)
+    if sum(map(_is_yes_or_no, filled)) >= enough:
+        return Field(heading, "flag")
+    rolls = [cell for cell in filled if _is_roll(cell)]
+    if len(rolls) >= enough and any("d" in dice.tidy(cell) for cell in rolls):
+        return Field(heading, "text", optional=True, tidy=dice.tidy)
+    kind: Any = _kind(filled)
+    optional = len(filled) < len(cells)
+    return Field(heading, kind, low=-LARGEST, high=LARGEST, optional=optional, unit=unit, remark=kind == "text")
+
+
+def _unit(heading: str, cells: Sequence[Any]) -> str:
+    """A weight's or a price's unit, as its heading or else its cells show it."""
+    usual = {spelling: unit for unit, spellings in UNITS.items() for spelling in spellings}
+    if parts := _WITH_UNIT.fullmatch(heading):
+        return usual.get(parts["unit"].lower().rstrip("."), parts["unit"])
+    beside_numbers = (re.sub(r"^[\d\s.,/]+", "", cell) for cell in cells if isinstance(cell, str))
+    words = (word.lower().rstrip(".") for word in [*re.split(r"[\s_]", heading), *beside_numbers])
+    return next((usual[word] for word in words if word in usual), "")
 
 
 def _with_dice_as_text(pieces: object) -> tuple[object, frozenset[str]]:
@@ -143,63 +196,100 @@ def _notation(column: object, cell: Any) -> Any:
     return dice.notation(cell) if isinstance(cell, icepool.Die) else cell
 
 
-def _fields(sheet: Sheet, rolled: frozenset[str], units: Mapping[str, str]) -> dict[int, Field]:
+def _fields(sheet: Sheet, rolled: frozenset[str], units: Mapping[str, str], header: Header) -> dict[int, Field]:
     """A field for each column, by its place."""
     understood = {field.name: field for field in _UNDERSTOOD}
     fields = {i: understood[name] for name, i in sheet.at.items() if name in understood}
     for i, heading in enumerate(sheet.headings):
         cells = sheet.column(i)
         if i in fields and fields[i].unit:
-            fields[i] = replace(fields[i], unit=_unit(fields[i].name, heading, cells, units))
+            fields[i] = replace(fields[i], unit=str(units.get(fields[i].name) or _unit(heading, cells)))
         elif heading in rolled:
             fields[i] = Field(heading, "text", optional=True, tidy=dice.tidy)
         elif heading and i not in sheet.at.values():
-            fields[i] = _own_field(heading, cells, units.get(heading, ""))
+            unit = units.get(heading) or units.get(_attribute(heading), "")
+            fields[i] = _own_field(heading, cells, unit, may_mix=header.is_settled(heading))
     key = sheet.at["piece"]
     return {key: fields[key]} | dict(sorted(fields.items()))
 
 
-def _faults(sheet: Sheet, fields: Iterable[Field], totals: Sequence[str]) -> Iterable[str]:
+def _other_headings(sheet: Sheet, fields: Mapping[int, Field]) -> dict[str, str]:
+    """The designer's headings, and their spellings in Python where those are clear, each with its column."""
+    found = {sheet.headings[i]: field.name for i, field in fields.items()}
+    own = [field.name for field in fields.values()]
+    taken = Names([*found, *own, *(field.name for field in (*_UNDERSTOOD, _ORIGIN))])
+    spellings = Counter(map(_attribute, own))
+    for name in own:
+        short = _attribute(name)
+        if short and spellings[short] == 1 and taken.get(short) in (None, name) and not _RESERVED.get(short):
+            found[short] = name
+    return found
+
+
+def _slips(sheet: Sheet, fields: Mapping[int, Field]) -> Iterable[str]:
+    """The cells that do not fit a column of yes or no, or of dice."""
+    for i, field in fields.items():
+        for row, cells in sheet.rows if field.kind == "flag" or field.tidy is dice.tidy else ():
+            try:
+                field.read("-" if is_blank(cells[i]) else cells[i])
+            except ArmorError as error:
+                mixed = f"If the column is meant to hold other words too, pass columns={{{field.name!r}: None}}."
+                yield f"{sheet.where(row, i)}: {error} {mixed}"
+
+
+def _faults(sheet: Sheet, fields: Mapping[int, Field], totals: Sequence[str]) -> Iterable[str]:
     if "slot" not in sheet.at:
         yield f"{sheet.place} has no column 'slot'. Add one: a kit wears at most one piece of each slot."
     if not sheet.rows:
         yield f"{sheet.place} has headings but no rows. Add a row for each piece."
-    names = [field.name for field in fields]
-    for field in fields:
+    yield from _slips(sheet, fields)
+    names = [field.name for field in fields.values()]
+    for i, field in fields.items():
         if _RESERVED.get(field.name):
             yield f"{sheet.place} has a column {quote(field.name)}, a word that armorlab needs. Rename it."
         if sum(squash(name) == squash(field.name) for name in names) > 1:
             yield f"{sheet.place} has two columns headed {quote(field.name)}. Rename one."
         if field.name in totals and field.kind not in ("whole", "amount"):
-            cells = sheet.column(sheet.headings.index(field.name)) if field.name in sheet.headings else []
-            words = [quote(cell) for cell in cells if not is_blank(cell) and _kind([cell]) not in ("whole", "amount")]
-            yield f"totals adds up {quote(field.name)}, but that column holds {listed(words[:3])}. Give it numbers."
+            words = [
+                (row, cells[i]) for row, cells in sheet.rows if _filled([cells[i]]) and _kind([cells[i]]) == "text"
+            ]
+            for row, cell in words[:3] or [(sheet.rows[0][0], "")]:
+                yield f"{sheet.where(row, i)}: totals adds up this column, but it holds {quote(cell)}. Give it numbers."
 
 
 def read(
-    pieces: object, totals: Sequence[object], units: Mapping[str, str], columns: object, encoding: str | None
+    pieces: object,
+    totals: Sequence[object],
+    units: Mapping[str, str],
+    columns: Columns | None,
+    encoding: str | None,
+    title: str | None,
 ) -> Catalogue:
     """Read a designer's table. The kind of each column is taken from its cells."""
     source, rolled = _with_dice_as_text(pieces)
-    header = Header([*_UNDERSTOOD, _ORIGIN], headings.checked(columns, (f.name for f in _UNDERSTOOD), "pieces"))
-    sheet = documents.read_table(source, header, "pieces", encoding)
-    fields = _fields(sheet, rolled, units) if sheet.rows else {}
-    names = Names(field.name for field in fields.values())
-    added = [names.find(name, "column", "pieces, for totals") for name in totals if sheet.rows]
-    refuse_all(list(dict.fromkeys(_faults(sheet, list(fields.values()), added))))
+    header = _AnyUnit([*_UNDERSTOOD, _ORIGIN], headings.checked(columns, (f.name for f in _UNDERSTOOD), "pieces"))
+    sheet = documents.read_table(source, header, "pieces", encoding, title)
+    fields = _fields(sheet, rolled, units, header) if sheet.rows else {}
+    theirs = _other_headings(sheet, fields)
+    column_of = theirs | {field.name: field.name for field in fields.values()}
+    costs = {name: name for name in ("weight", "price") if name in sheet.at}
+    added = {}
+    for typed in totals if sheet.rows else ():
+        column = column_of[Names(column_of).find(typed, "column", "pieces, for totals")]
+        added[costs.get(column, str(typed))] = column
+    refuse_all(list(dict.fromkeys(_faults(sheet, fields, list(added.values())))))
 
     flags = [i for i, field in fields.items() if field.kind == "flag"]
     filled = [(n, ["no" if i in flags and is_blank(c) else c for i, c in enumerate(row)]) for n, row in sheet.rows]
-    spec, problems = Table("pieces", tuple(fields.values())), list[str]()
+    spec, problems = Table("pieces", tuple(fields.values()), headings=tuple(theirs.items())), list[str]()
     whole = replace(sheet, rows=filled, at={field.name: i for i, field in fields.items()})
     rows = merging.merge(spec, {}, whole, {}, problems, whole=True)
     refuse_all(problems)
     origins = sheet.column(sheet.at["origin"]) if "origin" in sheet.at else [None] * len(rows)
     for row, origin in zip(rows.values(), origins, strict=True):
         row["origin"] = _ORIGIN.read(origin) or "source"
-    costs = [name for name in ("weight", "price") if name in sheet.at]
-    theirs = {field.name: sheet.headings[i] for i, field in fields.items()}
-    return Catalogue(spec, rows, tuple(dict.fromkeys([*added, *costs])), rolled, theirs)
+    of_dice = frozenset(field.name for field in fields.values() if field.tidy is dice.tidy)
+    return Catalogue(spec, rows, added | costs, of_dice)
 
 
 def max_magic(rules: Ruleset) -> Array:

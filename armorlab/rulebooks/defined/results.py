@@ -1,8 +1,8 @@
 """What a designer's `stats` function gives, as the stats of a `System`."""
 
 import math
+import operator
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -17,12 +17,17 @@ from armorlab.core.kit_text import Worn
 from armorlab.core.names import Names, listed, quote, squash
 from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.core.system import Batch, Columns, Stat, Step, Values, sum_text
+from armorlab.rulebooks.defined import hit_table
 from armorlab.rulebooks.defined.catalogue import Catalogue, Row
 from armorlab.rulebooks.defined.functions import UserFunction, label_for
 
 MOST_PLACES_ON_CARD = 6
 _TAKEN = Names(["kept", "kit", "name", "piece", "pieces", "cost", "buy", "drop", "replaces", "better", "worse"])
 _NUMBER, _FLAG, _TEXT, _DIE, _PLACES = "a number", "True or False", "text", "a die", "a dict by location"
+_BY_PLACE = (
+    "The keys of a dict are places such as head, torso, arms and legs, or those in al.locations(). For protection "
+    "by kind of damage, give each kind its own result, like {'cut': {'head': 2}, 'fire': {'head': 0}}."
+)
 
 
 def _kind(value: object) -> str | None:
@@ -39,6 +44,11 @@ def _number(value: Any) -> int | float:
     return int(amount) if amount.is_integer() else round(amount, DECIMALS)
 
 
+def _roll(value: Any) -> str:
+    """What to roll for a result, which may be a plain number."""
+    return dice.label(value) if isinstance(value, icepool.Die) else show(value)
+
+
 def _key(text: str) -> str:
     return "_".join(text.lower().replace("-", " ").split())
 
@@ -52,16 +62,30 @@ class Results:
     """The stats of a defined system. They are found by trying the function on nothing, and on each piece alone."""
 
     def __init__(
-        self, judge: UserFunction, table: Catalogue, better: Mapping[str, Any], units: Mapping[str, str]
+        self,
+        judge: UserFunction,
+        table: Catalogue,
+        better: Mapping[str, Any],
+        units: Mapping[str, str],
+        hits: Mapping[str, Any],
     ) -> None:
         self._judge, self._table = judge, table
         self._kinds: dict[str, str | None] = {}
         self._places: dict[str, dict[Any, str]] = {}
+        self._rolled: set[str] = set()  # the results that have dice by location
+        self._has_hit_table = bool(hits)
         defaults = {field.name: field.default for field in judge.fields}
         probes = [(), *((Worn(piece),) for piece in table.rows)]
         for worn in probes:
             rows = [Row(table.cells(each.piece, table.rows[each.piece])) for each in worn]
             self._learn(worn, self._call(worn, rows, defaults))
+        blows = hit_table.by_cell(hits)
+        self.shares = {
+            name: [sum(blows[cell] for cell in body.cells(str(place))) for place in places]
+            for name, places in self._places.items()
+        }
+        for name in (name for name, shares in self.shares.items() if not any(shares)):
+            raise ArmorError(f"By hits, no blow lands on {listed(self._places[name], 'or')}, so {name} has no mean.")
         stats = [*self._own_stats(units), *self._total_stats()]
         self._check_names(stats)
         self.stats, self.headline = self._ranked(stats, better)
@@ -102,7 +126,10 @@ class Results:
                 try:
                     body.cells(str(place))
                 except ArmorError as error:
-                    raise self._judge.mistake(kit, f"gave {name} for {quote(place)}. {error}") from None
+                    cause = f"gave {name} for {quote(place)}. {_BY_PLACE} {error}"
+                    raise self._judge.mistake(kit, cause) from None
+                if _kind(value[place]) == _DIE:
+                    self._rolled.add(name)
                 self._places.setdefault(name, {})[place] = f"{name}_{_key(str(place))}"
             self._checked(kit, name, value)
 
@@ -118,7 +145,8 @@ class Results:
                 cause = f"gave {name} for {quote(place)}, but not with one piece on. Give the same locations each time."
                 raise self._judge.mistake(kit, cause)
             if _kind(each) not in (_NUMBER, _DIE):
-                raise self._judge.mistake(kit, f"gave {quote(each)} for {name} at {place}. Give a number or a die.")
+                cause = f"gave {quote(each)} for {name} at {place}. Give a number or a die."
+                raise self._judge.mistake(kit, f"{cause} {_BY_PLACE}" if _kind(each) == _PLACES else cause)
         for die in (each for each in (value.values() if expected == _PLACES else [value]) if _kind(each) == _DIE):
             if die.is_empty() or not all(isinstance(outcome, Real) for outcome in die.outcomes()):
                 raise self._judge.mistake(kit, f"gave a die for {name} that does not roll numbers.")
@@ -133,15 +161,20 @@ class Results:
             for place, stat in places.items():
                 where = body.tidy_coverage(str(place))
                 on_card = sum(map(len, self._places.values())) <= MOST_PLACES_ON_CARD
-                yield Stat(stat, f"{label}, {place}", unit=unit, where=where, on_card=on_card, family=name)
+                number = Stat(stat, f"{label}, {place}", unit=unit, where=where, on_card=on_card, family=name)
+                if name in self._rolled:
+                    yield number._replace(on_card=False, dice=f"{stat}_dice")
+                    yield Stat(f"{stat}_dice", f"{label} dice, {place}", on_card=on_card)
+                else:
+                    yield number
 
     def _total_stats(self) -> Iterator[Stat]:
-        for field in (field for field in self._table.spec.fields if field.name in self._table.totals):
-            if field.name not in self._kinds:
-                better = -1 if field.name in ("weight", "price") else 0
-                yield Stat(field.name, label_for(field.name), better, field.unit)
-            elif field.name not in ("weight", "price"):
-                raise ArmorError(f"{field.name} is both in totals and a result of {self._judge.title}. Keep one.")
+        for field in self._table.spec.fields:
+            for name in (name for name, column in self._table.totals.items() if column == field.name):
+                if name not in self._kinds:
+                    yield Stat(name, label_for(name), -1 if name in ("weight", "price") else 0, field.unit)
+                elif name not in ("weight", "price"):
+                    raise ArmorError(f"{name} is both in totals and a result of {self._judge.title}. Keep one.")
 
     def _check_names(self, stats: list[Stat]) -> None:
         options, names = Names(field.name for field in self._judge.fields), [squash(stat.name) for stat in stats]
@@ -201,10 +234,13 @@ class Results:
             kind = self._kinds[name]
             if kind == _PLACES:
                 at = {place: _number(value.get(place, 0)) for place in self._places[name]}
-                yield name, _number(_mean_over_blows(at))
+                shares = self.shares[name]
+                yield name, _number(sum(map(operator.mul, shares, at.values())) / sum(shares))
                 yield from ((self._places[name][place], each) for place, each in at.items())
+                if name in self._rolled:
+                    yield from ((f"{stat}_dice", _roll(value.get(p, 0))) for p, stat in self._places[name].items())
             elif kind == _DIE:
-                yield name, dice.label(value) if isinstance(value, icepool.Die) else show(value)
+                yield name, _roll(value)
                 yield f"{name}_mean", _number(value)
             elif kind == _TEXT:
                 yield name, str(value or "")
@@ -219,7 +255,7 @@ class Results:
         found = [dict(self._flat(self.raw(rules, worn, options))) for worn, options in kits]
         columns = {name: _array([each[name] for each in found])[which] for name in found[0]}
         for name in self.totals(rules, {}):
-            amounts = rules.column("pieces", name)
+            amounts = rules.column("pieces", self._table.totals[name])
             # A piece with no price is not sold, and so has no total. Any other empty cell adds nothing.
             columns[name] = batch.total(amounts if name == "price" else np.nan_to_num(amounts))
         return columns
@@ -228,21 +264,32 @@ class Results:
         """The working of one kit: what the function was given, and what it gave."""
         rules, pieces = kit.rules, kit.rules.rows("pieces")
         made, totals = rules.origin(pieces=kit.pieces), self.totals(rules, {})
-        unsaid = ("slot", "origin", "material", "coverage", "max_magic", "shield_size", *totals)
+        unsaid = (
+            "slot",
+            "origin",
+            "material",
+            "coverage",
+            "max_magic",
+            "shield_size",
+            *map(self._table.totals.get, totals),
+        )
         for each in kit.worn:
             row = pieces[each.piece]
             cells = [f"{name} {show(value)}" for name, value in row.items() if name not in unsaid and value is not None]
             yield Step(label_for(row["slot"]), str(each), ", ".join(cells) or "worn", row["origin"])
         wearer = ", ".join(f"{name} {show(value)}" for name, value in kit.options.items())
-        for stat in (stat for stat in self.stats if not stat.family):
+        rolls = {stat.name: stat.dice for stat in self.stats if stat.dice}
+        for stat in (stat for stat in self.stats if not stat.family and stat.name not in rolls.values()):
             rule = f"by {self._judge.title}" + (f", with {wearer}" if wearer else "")
             if stat.name in totals:
-                parts = [pieces[name][stat.name] for name in kit.pieces]
+                parts = [pieces[name][self._table.totals[stat.name]] for name in kit.pieces]
                 unsold = stat.name == "price" and None in parts
                 rule = "a piece is not sold" if unsold else sum_text(part or 0 for part in parts)
             elif places := self._places.get(stat.name):
-                each_place = ", ".join(f"{place} {show(values[name])}" for place, name in places.items())
-                yield Step(stat.title, values[stat.name], f"weighted by share of blows: {each_place}", "inferred")
+                between = "; " if stat.name in self._rolled else ", "
+                each = between.join(f"{place} {show(values[rolls.get(name, name)])}" for place, name in places.items())
+                origin = made if self._has_hit_table else "inferred"
+                yield Step(stat.title, values[stat.name], f"weighted by share of blows: {each}", origin)
                 continue
             yield Step(stat.title, values[stat.name], rule, made)
 
@@ -259,13 +306,3 @@ class _Lazy:
 
 def _array(values: list[Any]) -> Array:
     return np.array(values, dtype=object if isinstance(values[0], str) else None)
-
-
-@lru_cache(maxsize=256)
-def _share_of_blows(place: str) -> float:
-    return sum(body.CELLS[cell].blow_share for cell in body.cells(place))
-
-
-def _mean_over_blows(at: Mapping[Any, float]) -> float:
-    shares = [_share_of_blows(str(place)) for place in at]
-    return sum(share * value for share, value in zip(shares, at.values(), strict=True)) / (sum(shares) or math.nan)
