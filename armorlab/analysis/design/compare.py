@@ -61,12 +61,17 @@ def _attacks(rules: Ruleset) -> Iterator[dict[str, Any]]:
         yield from ({field.name: value} for value in values[:MOST_TRIED] if value != field.default)
 
 
+def _odds(kit: Kit, attack: Mapping[str, Any]) -> dict[str, float]:
+    row = odds(kit, **attack).iloc[0]
+    return {name: float(row[name]) for name in ("hit", "mean_damage")}
+
+
 def _odds_changed(before: Ruleset, after: Ruleset, text: str) -> list[tuple[str, Any, Any]]:
     """The odds that differ under the first attack that tells the rulesets apart, each with its two values."""
     kits = before.wear(text), after.wear(text)
     for attack in _attacks(before) if _may_fight_otherwise(before, after, kits[0].pieces) else ():
         with suppress(ArmorError):  # an attack that one of them does not allow cannot be compared
-            old, new = (odds(kit, **attack)[["hit", "mean_damage"]].iloc[0].to_dict() for kit in kits)
+            old, new = (_odds(kit, attack) for kit in kits)
             when = "".join(f" ({name}={show(value)})" for name, value in attack.items())
             if names := _differing(old, new):
                 return [(name + when, old[name], new[name]) for name in names]

@@ -287,9 +287,11 @@ class Results:
                 rule = "a piece is not sold" if unsold else sum_text(part or 0 for part in parts)
             elif places := self._places.get(stat.name):
                 between = "; " if stat.name in self._rolled else ", "
-                each = between.join(f"{place} {show(values[rolls.get(name, name)])}" for place, name in places.items())
+                listing = between.join(
+                    f"{place} {show(values[rolls.get(name, name)])}" for place, name in places.items()
+                )
                 origin = made if self._has_hit_table else "inferred"
-                yield Step(stat.title, values[stat.name], f"weighted by share of blows: {each}", origin)
+                yield Step(stat.title, values[stat.name], f"weighted by share of blows: {listing}", origin)
                 continue
             yield Step(stat.title, values[stat.name], rule, made)
 
