@@ -148,13 +148,14 @@ class Combat(NamedTuple):
 class Natural(NamedTuple):
     """A system's natural armor. `option` gives it, and is `bare` for skin; `better` is 1 if more is better, else -1.
 
-    `also` are other options that mean nothing without it.
+    `also` are other options that mean nothing without it. It `adds` to worn armor, or else the better counts.
     """
 
     option: str
     bare: Callable[[Ruleset], int]
     better: int
     also: tuple[str, ...] = ()
+    adds: bool = False
 
     @property
     def options(self) -> tuple[str, ...]:

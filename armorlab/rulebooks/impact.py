@@ -136,7 +136,7 @@ SYSTEM = System(
     compute=compute,
     steps=steps,
     totals=totals,
-    natural=Natural("natural_armor", lambda rules: 0, 1),
+    natural=Natural("natural_armor", lambda rules: 0, 1, adds=True),
     combat=Combat(
         blow,
         (

@@ -152,7 +152,7 @@ def test_by_protection_no_suit_stops_a_much_nearer_share(adnd, source, attacker)
     suits = [adnd.wear(suit) for suit in adnd.suits if suit != "elfin chain"]
     for kit in (kit for kit in rules.kits().values() if torso(kit) and kit.layers[0].like != "cloth"):
         found = al.convert(kit, adnd, by="protection", **attacker).kit
-        others = [suit.add(*set(found.pieces) & set(adnd.shields)).using(**found.wearer) for suit in suits]
+        others = [suit.add(*set(found.pieces) & set(adnd.shields)).using(**found.given) for suit in suits]
         wanted, ours, *theirs = al.odds([kit, found, *others], **stated).stopped
         assert abs(ours - wanted) <= min(abs(share - wanted) for share in theirs) + 0.03 + 1e-9
 
@@ -321,3 +321,50 @@ def test_a_suit_becomes_its_namesake(adnd):
 def test_any_kit_can_be_picked_and_says_why_it_was_not_first(adnd, impact):
     done = al.convert(adnd.wear("plate mail"), impact, "protection").pick("bracers")
     assert done.kit == impact.wear("bracers") and done.why_not.startswith("it stops")
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "target", "by", "expected"),
+    [
+        ("dicerank", "plate chest; mail abdomen", "adnd", "construction", "chain mail"),
+        ("dicerank", "plate right lower arm", "piecemeal", "construction", "plate vambraces"),
+        ("piecemeal", "quilt gambeson; plate half helm", "adnd", "protection", "padded"),
+    ],
+)
+def test_what_a_game_master_would_expect(source, text, target, by, expected):
+    assert expected in al.convert(al.load(source).wear(text), al.load(target), by).kit.pieces
+
+
+def test_natural_armor_that_did_not_count_does_not_start_to(adnd, impact):
+    mailed = al.convert(adnd.wear("chain mail"), impact).kit
+    hidden = al.convert(adnd.wear("chain mail", monster_ac=5), impact)
+    assert hidden.kit == mailed and "natural armor" in set(hidden.losses.what)
+    assert al.convert(adnd.wear("chain mail", monster_ac=3), impact).kit == mailed.using(natural_armor=2)
+
+
+def test_by_protection_natural_armor_changes_no_suit(adnd, impact):
+    with_hide, without = (impact.wear("heavy hide", natural_armor=points) for points in (2, 0))
+    assert al.convert(with_hide, adnd, "protection").kit.pieces == al.convert(without, adnd, "protection").kit.pieces
+
+
+def test_no_shoes_are_left_under_bare_shins(piecemeal, dicerank):
+    for choice in (done := al.convert(piecemeal.wear("knight"), dicerank, "protection"), *done.runners_up):
+        assert covered(choice.kit, "calves") or not covered(choice.kit, "feet"), choice
+
+
+def test_magic_that_comes_out_from_under_the_armor_is_listed(piecemeal, adnd):
+    losses = al.convert(piecemeal.wear("mail byrnie; quilt gambeson +25"), adnd).losses
+    assert losses.query("what == 'magic'").change.tolist() == ["moved"]
+
+
+def test_picks_by_number_and_by_text_share_a_column(tmp_path, piecemeal, adnd):
+    file = tmp_path / "party.csv"
+    file.write_text(
+        "name,pieces,pick adnd\nA,mail hauberk; mail cowl,1\nB,mail hauberk; mail cowl,1.0\nC,mail hauberk,leather\n"
+    )
+    assert al.convert_roster(file, piecemeal, adnd).pieces.tolist() == ["scale mail", "scale mail", "leather"]
+
+
+def test_a_misspelt_family_is_refused():
+    with pytest.raises(al.ArmorError, match="mail"):
+        al.material_traits({"ring": {"family": "mial"}})

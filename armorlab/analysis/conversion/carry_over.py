@@ -69,6 +69,23 @@ def natural_points(kit: Kit) -> int:
     return int((kit.given[natural.option] - natural.bare(kit.rules)) * natural.better)
 
 
+def without_natural(kit: Kit) -> Kit:
+    """The kit on a wearer who has no natural armor."""
+    natural = kit.rules.system.natural
+    if natural is None or kit.given.keys().isdisjoint(natural.options):
+        return kit
+    return Kit(kit.rules, kit.worn, {name: value for name, value in kit.given.items() if name not in natural.options})
+
+
+def natural_points_counted(kit: Kit) -> int:
+    """The points of natural armor that count under the kit's armor. In AD&D, only the better of the two does."""
+    system = kit.rules.system
+    if system.natural is None or system.natural.adds:
+        return natural_points(kit)
+    gain = kit.values[system.headline] - without_natural(kit).values[system.headline]
+    return min(int(gain * system.stat(system.headline).better), natural_points(kit))
+
+
 def natural_armor(to: Ruleset, points: int) -> dict[str, int]:
     """The option that gives a wearer this many points of natural armor, if the system has one."""
     natural = to.system.natural

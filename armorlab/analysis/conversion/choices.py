@@ -26,6 +26,7 @@ REACHES = tuple(
     body.cells(places) - ENDS
     for places in ("Tx Ab Sh", "torso Sh Ua", "torso arms Th", "torso Sh legs", "torso arms legs")
 )
+LIMB_ENDS = {body.cells("hands"): body.cells("forearms"), body.cells("feet"): body.cells("calves")}
 MOST_NATURAL = 30
 MOST_UNDESCRIBED = 2000
 
@@ -50,6 +51,9 @@ class Choices:
     def _natural(self) -> dict[str, int]:
         """Natural armor stays natural: point for point, or by protection as much as stops the same share."""
         points = carry_over.natural_points(self.source)
+        counted = carry_over.natural_points_counted(self.source)
+        if counted < points and self.to.system.natural and self.to.system.natural.adds:
+            return carry_over.natural_armor(self.to, counted)
         if not (points > 0 and self.attacker and self.to.system.natural):
             return carry_over.natural_armor(self.to, points)
         ways = [carry_over.natural_armor(self.to, each) for each in range(1, MOST_NATURAL + 1)]
@@ -57,12 +61,12 @@ class Choices:
         shares = self.attacker.stopped([Kit(self.to, (), way) for way in ways])
         return ways[int(np.abs(shares - self.attacker.stopped([skin])[0]).round(9).argmin())]
 
-    def _kit(self, pieces: Sequence[str], bare: bool = True) -> Kit:
-        """The kit of these pieces, with all that carries over. A `bare` wearer leaves off what the source lacks."""
+    def _kit(self, pieces: Sequence[str]) -> Kit:
+        """The kit of these pieces, with all that carries over, and without a suit's helmet if the source has none."""
         as_typed = {each.piece: each for each in self.pinned.worn if each != Worn(each.piece)}
         worn = [as_typed.get(each.piece, each) for each in carry_over.with_magic(self.source, self.to, pieces)]
         options: dict[str, Any] = dict(self._carried.options)
-        for name in carry_over.baring(self.to, self._armored) if bare and self._layers else ():
+        for name in carry_over.baring(self.to, self._armored) if self._layers else ():
             place = body.cells(self.to.options[name].uncovers)
             covering = [piece for piece in pieces if self.to.covers[piece] & place]
             if covering and all(piece in self.to.suits for piece in covering):
@@ -84,11 +88,16 @@ class Choices:
         for suit in filter(self._has_room_for, torsos):
             yield from (self._dressed(under, suit) for under in (self._layers, limbs, []))
 
+    def _with_ends(self, reach: Cells) -> Cells:
+        """A reach with the source's helm, and with its gloves and shoes where it comes down to them."""
+        stranded = (end for end, limb in LIMB_ENDS.items() if not limb <= reach)
+        return reach | (self._armored & ENDS).difference(*stranded)
+
     def _remade(self) -> Iterator[tuple[str, ...]]:
         """The source in each one material, reaching as far as it does, or over more or less of the limbs."""
         hard = Cells().union(*(layer.cells for layer in self._layers if self.traits.is_hard(layer.like)))
         soft = [layer for layer in self._layers if hard and not self.traits.is_hard(layer.like)]
-        reaches = [self._armored, *(reach | (self._armored & ENDS) for reach in REACHES), *REACHES[:2]]
+        reaches = [self._armored, *map(self._with_ends, REACHES), *REACHES[:2]]
         for cells in dict.fromkeys(reaches):
             # A lining stays under the armor, and never shows where the source had something hard over it.
             lining = [layer._replace(cells=layer.cells - (hard - cells)) for layer in soft]
@@ -114,11 +123,12 @@ class Choices:
 
     def _variations(self) -> Iterator[tuple[str, ...]]:
         limbs = [layer for layer in self._layers if CHEST not in layer.cells]
-        yield from map(self._dressed, ([], limbs))
+        if not (self.attacker and CHEST in self._armored):  # armor stays armor, however little it stops
+            yield from map(self._dressed, ([], limbs))
         if self._layers and CHEST not in self._armored:
             return  # limb pieces and a helm make no suit, however much they stop
         yield from self._other_suits(limbs) if self.to.suits else self._remade()
-        if self.attacker:
+        if self.attacker and self.to.undescribed:
             yield from self._undescribed()
 
     @cached_property
@@ -126,10 +136,9 @@ class Choices:
         """The plain kit, then each different variation."""
         found = {str(self.plain): self.plain}
         for pieces in dict.fromkeys(self._variations() if carry_over.armor(self.source) else ()):
-            for bare in (True, False) if self.attacker and carry_over.baring(self.to, self._armored) else (True,):
-                with suppress(ArmorError):  # a variation may be one that the target's own rules forbid
-                    kit = self._kit(pieces, bare)
-                    found.setdefault(str(kit), kit)
+            with suppress(ArmorError):  # a variation may be one that the target's own rules forbid
+                kit = self._kit(pieces)
+                found.setdefault(str(kit), kit)
         return list(found.values())
 
     def _unlikeness(self, kit: Kit) -> tuple[bool, bool, float]:
@@ -141,13 +150,13 @@ class Choices:
     @cached_property
     def shares(self) -> tuple[float, Mapping[str, float]]:
         """The share of damage that the source stops, and by its text the share that each choice does."""
+        each = self._stopped(self.every)
+        return self._stopped([self.source])[0], dict(zip(map(str, self.every), each, strict=True))
+
+    def _stopped(self, kits: Sequence[Kit]) -> list[float]:
+        """What the armor alone stops. Natural armor is matched apart, so that no suit stands for a monster's hide."""
         assert self.attacker is not None
-        matched, natural = self.source, self.source.rules.system.natural
-        if natural and not self.to.system.natural:  # no armor is put on to stand for a monster's hide
-            skin = {name: value for name, value in matched.given.items() if name not in natural.options}
-            matched = Kit(matched.rules, matched.worn, skin)
-        each = self.attacker.stopped(self.every).tolist()
-        return float(self.attacker.stopped([matched])[0]), dict(zip(map(str, self.every), each, strict=True))
+        return list(self.attacker.stopped([carry_over.without_natural(kit) for kit in kits]).tolist())
 
     @cached_property
     def ranked(self) -> list[Kit]:
@@ -167,7 +176,7 @@ class Choices:
     def why_not(self, kit: Kit) -> str:
         """Why a choice is not the best, in a few words."""
         if self.attacker:
-            wanted, (share, best) = self.shares[0], self.attacker.stopped([kit, self.best])
+            wanted, (share, best) = self.shares[0], self._stopped([kit, self.best])
             if abs(share - wanted) > abs(best - wanted) + 1e-9:
                 return f"it stops {share:.0%} of the damage, and the original stops {wanted:.0%}"
         source, theirs = (fitting.on_chest(layers, self.traits) for layers in (self._layers, kit.layers))
@@ -176,6 +185,9 @@ class Choices:
         ours, its = (fitting.weight(Cells().union(*(x.cells for x in k.layers))) for k in (self.source, kit))
         if abs(ours - its) >= 0.05:
             return f"it covers {its:.0%} of the body, and the original covers {ours:.0%}"
+        ours, its = (fitting.reach(layers, math.inf, self.traits) for layers in (self._layers, kit.layers))
+        if abs(ours - its) > 0.05 * ours:
+            return f"over the whole body, its armor is {'harder' if its > ours else 'softer'} than the original's"
         return "its layers are less like the original's"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -103,7 +104,7 @@ class Conversion:
         choice
             A number from `alternatives`, or any kit of the target system, or its text.
         """
-        if isinstance(choice, str | Kit):
+        if isinstance(choice, Kit) or (isinstance(choice, str) and not re.fullmatch(r"[\d\s.,]+", choice)):
             return replace(self, kit=self.kit.rules.wear(str(choice)))
         if not self.runners_up:
             raise ArmorError("This conversion has no alternatives. Give the text of the kit that you want.")

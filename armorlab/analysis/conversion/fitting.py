@@ -16,7 +16,7 @@ from armorlab.core.ruleset import Ruleset
 
 Cells = frozenset[int]
 (CHEST,), (SKULL,), (FACE,) = map(body.cells, ("front thorax", "skull", "face"))
-HEAD, FEET = body.cells("head"), body.cells("feet")
+HEAD, FEET, TORSO = map(body.cells, ("head", "feet", "torso"))
 PLATE = "plate"
 """The one family of which a little does not make a suit: a few plates give the least metal suit."""
 
@@ -56,7 +56,7 @@ def on_chest(layers: Iterable[Layer], traits: Traits) -> str | None:
     return next((layer.like for layer in telling(layers, traits) if CHEST in layer.cells), None)
 
 
-def _reach(layers: Iterable[Layer], most: float, traits: Traits) -> float:
+def reach(layers: Iterable[Layer], most: float, traits: Traits) -> float:
     """How well the whole body is guarded, counting no spot as harder than `most`."""
     guard: dict[int, float] = {}
     for layer in (layer for layer in layers if traits.is_armor(layer.like)):
@@ -108,10 +108,10 @@ class Stock:
         apart = {p.name: min(traits.apart(material, x.like) for x in layers[p.name] if CHEST in x.cells) for p in kin}
         # Of pieces that protect alike, only those most like the material are rungs.
         rungs = [p for p in kin if apart[p.name] == min(apart[q.name] for q in kin if q.merit == p.merit)]
-        reach = {piece.name: _reach(layers[piece.name], traits.hardness(material), traits) for piece in rungs}
-        rungs = list({(p.merit, reach[p.name]): p for p in reversed(rungs)}.values())
-        rungs.sort(key=lambda piece: (piece.merit, reach[piece.name]))
-        halfway = [(reach[lower.name] + reach[higher.name]) / 2 for lower, higher in pairwise(rungs)]
+        needs = {piece.name: reach(layers[piece.name], traits.hardness(material), traits) for piece in rungs}
+        rungs = list({(p.merit, needs[p.name]): p for p in reversed(rungs)}.values())
+        rungs.sort(key=lambda piece: (piece.merit, needs[piece.name]))
+        halfway = [(needs[lower.name] + needs[higher.name]) / 2 for lower, higher in pairwise(rungs)]
         return list(zip([0, *halfway], rungs, strict=False))
 
     def _torso_for(self, material: str, layers: Sequence[Layer]) -> Piece | None:
@@ -123,13 +123,17 @@ class Stock:
             if weight(_cover(layers, PLATE, traits)) < needed:
                 metal = [piece for piece in self.torsos if traits.is_metal(piece.material)]
                 return min([ladder[0][1], *metal], key=lambda piece: piece.merit)
-        reach = _reach(layers, traits.hardness(material), traits)
-        return [piece for least, piece in ladder if reach >= least][-1]
+        has = reach(layers, traits.hardness(material), traits)
+        return [piece for least, piece in ladder if has >= least][-1]
 
     def _suit_for(self, layers: Sequence[Layer]) -> Piece | None:
         """The best of what each material on the chest would become. Clothing counts only where there is no armor."""
         materials = list(dict.fromkeys(layer.like for layer in layers if CHEST in layer.cells))
         armor = [material for material in materials if self.traits.is_armor(material)]
+        # A plate chest over a mail belly is at least a mail shirt.
+        hardest = max(map(self.traits.hardness, armor), default=0)
+        below = (layer.like for layer in layers if layer.cells & TORSO and self.traits.is_metal(layer.like))
+        armor += [material for material in below if self.traits.hardness(material) < hardest]
         earned = [piece for material in armor or materials if (piece := self._torso_for(material, layers))]
         return max(earned, key=lambda piece: (piece.name in self._suits, piece.merit), default=None)
 
@@ -240,9 +244,9 @@ class _Outfit:
             # The chest and the skull come first, and are covered however ill the best piece for them fits.
             vital = left & {CHEST, SKULL}
             gains = [(bool(p.cells & vital), weight(p.cells & left) - weight(p.cells - wanted)) for p in pieces]
-            if max(gains) <= (False, 0):
-                return
             best = pieces[gains.index(max(gains))]
+            if max(gains) < (False, 0) or not best.cells & left:  # a tie is a pair, where the source has one of them
+                return
             self.put_on(best)
             left -= best.cells
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from armorlab.analysis.conversion import carry_over
+from armorlab.analysis.conversion.fitting import CHEST
 from armorlab.analysis.conversion.protection import Attacker
 from armorlab.analysis.conversion.traits import CONSTANTS
 from armorlab.core import body
@@ -58,6 +59,8 @@ def _magic(label: str, source: Kit, before: list[Worn], result: Kit, after: list
     was, now = (listed(each._replace(wear=0, lost=0) for each in worn) if worn else "" for worn in (old, new))
     places = [result.rules.covers[each.piece] for each in new]
     moved = any(not any(carry_over.stands_for(place, source.rules.covers[x.piece]) for place in places) for x in old)
+    outer = [next((layer.piece for layer in body.stacks(kit.layers)[CHEST]), "") for kit in (source, result)]
+    moved |= outer[1] in {each.piece for each in new} and outer[0] not in {each.piece for each in old}
     if not math.isclose(carry_over.pluses(source.rules, old), carry_over.pluses(result.rules, new)):
         yield Loss(label, "changed" if new else NO_COUNTERPART, was, now)
     elif moved:
@@ -122,7 +125,7 @@ def _scales(rules: Ruleset) -> dict[str, tuple[Stat, float, float]]:
 def _hindrance(kit: Kit, way: str) -> tuple[float, str]:
     """How much a kit hinders in some way, from 0 for not at all to about 1 for its system's worst; and in words."""
     if way not in _scales(kit.rules):
-        return 0, "no such rule"
+        return 0, "no penalty"
     stat, bare, worst = _scales(kit.rules)[way]
     value = kit.values[stat.name]
     return max((bare - value) * stat.better, 0) / worst, f"{stat.title.lower()} {show(value)}"

@@ -16,11 +16,12 @@ from armorlab.files import amendments
 CONSTANTS = {row["constant"]: float(row["value"]) for row in bundled.records("body", "constants")}
 GREATEST = ("cover", "hardness", "metal", "stiffness", "mesh", "padding")
 """Over one spot, each of these takes its greatest value among the layers. Heft adds up."""
+FAMILIES = tuple(dict.fromkeys(row["family"] for row in body.MATERIALS.values()))
 TABLE = Table(
     "traits",
     (
         Field("material", "text"),
-        Field("family", "text", tidy=str.lower),
+        Field("family", "choice", choices=FAMILIES),
         *(Field(name, "amount", high=100) for name in (*GREATEST, "heft")),
     ),
     closed=True,
