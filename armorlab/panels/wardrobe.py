@@ -17,13 +17,14 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.panels import controls
+from armorlab.panels import controls, kit_odds
 from armorlab.panels.kit_panel import KitPanel, first_kit
 from armorlab.panels.live import View
 from armorlab.render import figure, html, protection
 
 FEW_SLOTS = 9
 PARTS = ("head", "torso", "arms", "legs")
+SLOT_LABEL = 100
 MOST_EXAMPLES = 10
 MOST_CHART_WIDTH = 480
 USUAL_ATTACKER = {"bonus": 3, "damage": "1d8+1"}
@@ -70,7 +71,13 @@ class Wardrobe(KitPanel):
         rules, system = kit.rules, kit.rules.system
         self._chart, self._attacker = _chart_for(rules)
         self._slots: dict[tuple[str, ...], Any] = {}
-        pages = self._piece_pages(rules)
+        pages, options = self._piece_pages(rules), self.options()
+        if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor and pages:
+            shield = self._options[kit_text.SHIELD]
+            shield.style.description_width = f"{SLOT_LABEL}px"
+            options.remove(shield)
+            pages.get("Arms", next(iter(pages.values()))).append(shield)
+        self._foe = self.watch(kit_odds.attacker(rules)) if system.display.criticals else []
         if rules.max_magic.any():
             self._enchanted = self.on(controls.choice("Piece", []))
             self._magic = self.on(
@@ -96,7 +103,7 @@ class Wardrobe(KitPanel):
         )
         counts = [sum(map(self._worn, page)) for page in pages.values()]
         tabs.selected_index = counts.index(max(counts))
-        self.start(tabs, controls.grid(self.options()), controls.grid([*beneath, *self._figure_controls(rules)]))
+        self.start(tabs, controls.grid(options), controls.grid([*self._foe, *beneath, *self._figure_controls(rules)]))
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """The choice of what the figure shows, if there is any choice."""
@@ -110,7 +117,7 @@ class Wardrobe(KitPanel):
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():
             entries = [controls.NONE, *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
-            control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=100)
+            control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=SLOT_LABEL)
             self._slots[pieces] = self.on(control, partial(self._swap, pieces))
             pages[_page(rules, pieces).title()].append(control)
         return {title: page for title, page in pages.items() if page}
@@ -154,7 +161,10 @@ class Wardrobe(KitPanel):
         plots = [self._chart(kit, **attacker)]
         if self._shows.value:
             plots.insert(0, bodies.body(kit, stat=self._shows.value))
-        return View([plots], self._verdict() + html.stats(kit, size=17), html.working(kit))
+        numbers = html.stats(kit, size=17)
+        if self._foe:
+            numbers += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
+        return View([plots], self._verdict() + numbers, html.working(kit))
 
     def _verdict(self) -> str:
         """What each piece of loot would do to the kit. A slip there must not stop the rest of the panel."""
