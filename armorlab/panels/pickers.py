@@ -46,6 +46,11 @@ class Pickers:
             pages["Magic"] = [self._enchanted, self._magic]
         self._pages = {title: page for title, page in pages.items() if page}
 
+    def add(self, control: Any, page: str) -> None:
+        """Put one more list on a page, or on the first if there is no such page."""
+        control.style.description_width = "100px"
+        self._pages.setdefault(page if page in self._pages else next(iter(self._pages), page), []).append(control)
+
     def tabs(self, more: dict[str, Any]) -> Any:
         """The pages as tabs, with `more` after them, open where most is worn."""
         pages = {title: controls.grid(page) for title, page in self._pages.items()} | more
