@@ -27,7 +27,7 @@ def _shapes(rows: Data, zoom: float) -> Chart:
 
 def _framed(layers: list[Chart], title: str | alt.Title, zoom: float) -> Chart:
     sides = [{"x": centre, "y": figure.HEIGHT - 4, "view": view} for view, centre in figure.CENTRES.items()]
-    captions = alt.Chart(alt.InlineData(sides)).mark_text(color="#555555").encode(_X, _Y, text="view:N")
+    captions = alt.Chart(alt.InlineData(sides)).mark_text().encode(_X, _Y, text="view:N")
     return alt.layer(*layers, captions).properties(title=title, width=figure.WIDTH * zoom, height=figure.HEIGHT * zoom)
 
 
@@ -37,7 +37,7 @@ def _draw_materials(rows: Data, title: str, zoom: float) -> Chart:
     fill = alt.Fill("material:N", scale=alt.Scale(range={"field": "colour"}), legend=legend)
     badges = alt.Chart(rows).encode(_X, _Y).transform_filter("datum.badge")
     discs = badges.mark_point(size=250 * zoom**2, fill="white", stroke=figure.INK, strokeWidth=0.8, opacity=1)
-    numbers = badges.mark_text(fontWeight="bold", fontSize=max(10 * zoom, 8)).encode(text="badge:N")
+    numbers = badges.mark_text(color=figure.INK, fontWeight="bold", fontSize=max(10 * zoom, 8)).encode(text="badge:N")
     return _framed([_shapes(rows, zoom).encode(fill, tooltip=_TIPS), discs, numbers], title, zoom)
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data, Plot
 from armorlab.core.errors import ArmorError
+from armorlab.render import figure
 
 SHARE = ".0%"
 _WHOLE = "datum.value % 1 ? '' : datum.label"
@@ -127,7 +128,7 @@ def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, ste
         alt.Y("y:O", sort=None, title=y, axis=alt.Axis(ticks=False, labelLimit=170)),
         tooltip=alt.Tooltip("tip:N"),
     )
-    ink = alt.when(dark).then(alt.value("white")).otherwise(alt.value(INK))
+    ink = alt.when(dark).then(alt.value("white")).otherwise(alt.value(figure.INK))
     grid = base.mark_rect(stroke="white").encode(color=colour) + base.mark_text(fontSize=11).encode(
         text="text:N", color=ink
     )
@@ -145,15 +146,14 @@ def _draw_shifts(rows: Data, words: Data, ends: tuple[str, str], width: int) -> 
     line = base.mark_rule(color=GREY, strokeWidth=2).encode(at("before"), x2="after:Q")
     names = alt.Scale(domain=["before", "after"], range=[GREY, BLUE])
     naming = f"datum.value == 'before' ? {json.dumps(ends[0])} : {json.dumps(ends[1])}"
-    legend = alt.Legend(title=None, orient="right", labelExpr=naming)
+    legend = alt.Legend(title=None, orient="bottom", offset=24, labelExpr=naming)
     size = alt.when("datum.when == 'before'").then(alt.value(170)).otherwise(alt.value(80))
     dots = base.transform_fold(["before", "after"], ["when", "value"]).mark_circle(opacity=1)
     dots = dots.encode(at("value"), alt.Color("when:N", scale=names, legend=legend), size=size)
-    frame = alt.Chart(words)
-    reach = frame.mark_rule(opacity=0).encode(at("low"), x2="high:Q")
-    title = frame.mark_text(x=0, y=-14, align="left", fontSize=13, fontWeight="bold").encode(text="title:N")
-    axis = frame.mark_text(x=width / 2, y="height", dy=30, fontSize=11).encode(text="axis:N")
-    return alt.layer(reach, line, dots, title, axis).properties(width=width, height=alt.Step(22))
+    reach = alt.Chart(words).mark_rule(opacity=0).encode(at("low"), x2="high:Q")
+    axis = alt.Chart(words).mark_text(x="width", y="height", dy=30, align="right").encode(text="axis:N")
+    title: Any = words["title"][0] if isinstance(words, pd.DataFrame) else alt.expr(f"data('{words.name}')[0].title")
+    return alt.layer(reach, line, dots, axis).properties(title=alt.Title(title), width=width, height=alt.Step(22))
 
 
 def shifts(rows: list[dict[Any, Any]], title: str, axis: str, ends: tuple[str, str], width: int) -> Plot:

@@ -18,14 +18,20 @@ AnyChart = TypeVar("AnyChart", bound=alt.TopLevelMixin)
 VEGA = "application/vnd.vega.v5+json"
 """JupyterLab draws only Vega 5. Ours is made for Vega 6, and a browser test holds that both draw each chart alike."""
 SCALE = 1.5
+INK, SOFT_INK = "#222222", "#555555"
+"""Whatever is drawn in these takes the page's text colour, so that it shows in a light theme and in a dark one."""
+_TEXT = {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelColor": INK, "titleColor": INK}
 STYLE = {
     "background": "#FFFFFF",
     "padding": 8,
     "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
     "view": {"stroke": None},
-    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "frame": "bounds", "offset": 8},
-    "axis": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "gridColor": "#ECECEC"},
-    "legend": {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelLimit": 260},
+    "title": {"anchor": "start", "fontSize": 13, "color": INK, "subtitleColor": SOFT_INK, "frame": "bounds", "offset": 8},
+    "axis": _TEXT | {"gridColor": "#888888", "gridOpacity": 0.18},
+    "legend": _TEXT | {"labelLimit": 260},
+    "header": {"labelColor": INK, "titleColor": INK},
+    "text": {"color": INK},
+    "rule": {"color": INK},
 }
 
 
@@ -34,6 +40,22 @@ def styled(chart: Any) -> dict[str, Any]:
     with alt.data_transformers.enable("default", max_rows=None):
         spec: dict[str, Any] = chart.to_dict(validate=False)
     return spec | {"config": alt.utils.update_nested(STYLE, spec.get("config", {}), copy=True)}
+
+
+def themed(spec: dict[str, Any]) -> dict[str, Any]:
+    """Vega or Vega-Lite that follows the page's theme, unless it has a background of its own."""
+
+    def follow(part: Any) -> Any:
+        if isinstance(part, list):
+            return [follow(each) for each in part]
+        if isinstance(part, dict):
+            # Rows are the user's, and a scale cannot blend a colour that only the browser knows.
+            return {k: v if k in ("datasets", "values", "range") else follow(v) for k, v in part.items()}
+        return "currentColor" if part in (INK, SOFT_INK) else part
+
+    if spec.get("background", STYLE["background"]) != STYLE["background"]:
+        return spec
+    return {**follow(spec), "background": "transparent"}
 
 
 def digest(*parts: Any) -> str:
@@ -51,8 +73,9 @@ def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, 
     vega = vl_convert.vegalite_to_vega(spec) | {"$schema": "https://vega.github.io/schema/vega/v5.json"}
     picture, small = Image.open(io.BytesIO(vl_convert.vega_to_png(vega, scale=SCALE))).convert("RGB"), io.BytesIO()
     picture.quantize(128, Image.Quantize.FASTOCTREE).save(small, "PNG")
-    outputs = {VEGA: vega, "image/png": base64.b64encode(small.getvalue()).decode(), "text/plain": label}
-    return outputs, {"image/png": {"width": round(picture.width / SCALE)}, VEGA: {"embed_options": {"actions": False}}}
+    outputs = {VEGA: themed(vega), "image/png": base64.b64encode(small.getvalue()).decode(), "text/plain": label}
+    options = {"actions": False, "renderer": "svg"}  # a canvas would keep its colours when the theme changes
+    return outputs, {"image/png": {"width": round(picture.width / SCALE)}, VEGA: {"embed_options": options}}
 
 
 class _Offline:

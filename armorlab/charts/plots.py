@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, ParamSpec
 import altair as alt
 import pandas as pd
 
+from armorlab.charts import outputs
 from armorlab.charts.outputs import offline
 
 P = ParamSpec("P")
@@ -17,8 +18,8 @@ Chart = Any
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
-BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", "#222222", "#8A8A8A"
-SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, INK, GREY)
+BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", outputs.INK, "#8A8A8A"
+SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, "#8C6D31", GREY)  # brown for their black, which a dark page would hide
 
 
 class Plot(NamedTuple):
@@ -27,6 +28,11 @@ class Plot(NamedTuple):
     draw: Callable[..., Chart]
     data: Mapping[str, Rows]
     fixed: Mapping[str, Any]
+
+    @property
+    def stretches(self) -> bool:
+        """Whether it can be drawn at any width. A figure or a grid of tiles has a size of its own."""
+        return "width" in self.fixed or "size" in self.fixed
 
     def chart(self) -> Chart:
         """The drawing with its rows in it."""

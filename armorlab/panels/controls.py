@@ -12,7 +12,8 @@ from armorlab.core.fields import Field, show
 from armorlab.files import disk
 from armorlab.panels.upload_button import Uploader
 
-WIDTH = 860
+WIDTH = 1100
+NARROWEST_COLUMN, COLUMN_GAP = 150, 16
 MOST_LISTED = 40
 NONE = ("-", "")
 """The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
@@ -72,8 +73,7 @@ def for_field(field: Field, value: Any) -> Any:
     """The control for an option, a setting or part of a situation. `field.read` reads its value."""
     label = field.label or field.name
     if field.kind == "flag" and not field.optional:
-        layout = widgets.Layout(width="auto", margin="2px 0 2px 24px")
-        return widgets.Checkbox(bool(value), description=label, indent=False, layout=layout)
+        return widgets.Checkbox(bool(value), description=label, indent=False, layout=_wide())
     if field.kind == "whole" and field.slider and not field.optional:
         made = slider(label, value, *field.slider)
     elif entries := _entries(field):
@@ -83,7 +83,7 @@ def for_field(field: Field, value: Any) -> Any:
         hint = "text" if field.kind == "text" else "a number"
         made = text(label, f"{hint}, or empty" if field.optional else hint)
         made.value = _as_typed(value)
-    made.tooltip = label  # a long label is cut short
+    made.tooltip = label
     return made
 
 
@@ -121,13 +121,17 @@ def offer(control: Any, options: Iterable[Any], value: Any) -> None:
 
 def gap() -> Any:
     """An empty cell of a grid."""
-    return widgets.Box()
+    return widgets.Box().add_class("armorlab-gap")
 
 
 def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
-    """Controls in equal columns, or in those of a CSS template."""
-    template = f"repeat({columns}, minmax(0, 1fr))" if isinstance(columns, int) else columns
-    return widgets.GridBox(list(children), layout=widgets.Layout(grid_template_columns=template, overflow="visible"))
+    """Controls in equal columns, or in those of a CSS template. A narrow panel gets fewer columns."""
+    template, kind = columns, "armorlab-template"
+    if isinstance(columns, int):
+        share = f"100% / {columns} - {COLUMN_GAP}px"
+        template, kind = f"repeat(auto-fill, minmax(max({NARROWEST_COLUMN}px, {share}), 1fr))", "armorlab-columns"
+    layout = widgets.Layout(grid_template_columns=template, grid_gap=f"8px {COLUMN_GAP}px", overflow="visible")
+    return widgets.GridBox(list(children), layout=layout).add_class(kind)
 
 
 def uploader(label: str) -> Any:

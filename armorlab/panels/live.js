@@ -1,31 +1,46 @@
-// Draws a panel's chart once, then only swaps its rows. Python has already escaped all text in `above` and `below`.
+// Draws a panel's plots once, then only swaps their rows. Python has already escaped all text in `above` and `below`.
 function render({ model, el }) {
   const [above, holder, below] = ["above", "chart", "below"].map((name) => {
     const part = el.appendChild(document.createElement("div"));
     part.className = `armorlab-${name}`;
     return part;
   });
-  el.style.cssText = "width:100%;min-width:0;color:var(--jp-content-font-color1)";
-  holder.style.overflowX = "auto";
-  let view, spec, busy, stale;
+  el.classList.add("armorlab-results");
+  let spec, busy, stale, width, rooms;
+  let plots = [];
   let shown = {};
+
+  // Python sends one chart made of rows of plots. Each plot is drawn apart, so that a row can wrap.
+  function layOut() {
+    const { vconcat, usermeta, config, datasets, data: ofAll, $schema } = JSON.parse(spec);
+    const pick = (value) => model.send({ pick: value });
+    plots.forEach((plot) => plot.close());
+    holder.style.minHeight = `${holder.offsetHeight}px`; // so that the page does not jump meanwhile
+    holder.replaceChildren();
+    plots = vconcat.flatMap(({ hconcat, data: ofRow }, i) => {
+      const row = holder.appendChild(document.createElement("div"));
+      row.className = "armorlab-plots";
+      const data = ofRow ?? ofAll; // Altair lifts up rows that plots share
+      const shared = { $schema, config, datasets, data, background: "transparent" };
+      return hconcat.map((own, j) => new LivePlot(row, { ...shared, ...own }, usermeta.plots[i][j], pick));
+    });
+    rooms = null;
+  }
 
   async function draw() {
     const frame = model.get("frame");
     if (spec !== model.get("spec")) {
       spec = model.get("spec");
-      view?.finalize();
-      holder.replaceChildren();
-      const whole = { datasets: {}, ...JSON.parse(spec) };
-      for (const [name, rows] of Object.entries(frame.rows)) whole.datasets[name] = JSON.parse(rows);
-      const target = holder.appendChild(document.createElement("div"));
-      ({ view } = await vegaEmbed(target, whole, { actions: false, renderer: "svg" }));
-      view.addEventListener("click", (_, item) => item?.datum?.pick != null && model.send({ pick: item.datum.pick }));
-    } else {
-      const changed = Object.entries(frame.rows).filter(([name, rows]) => rows !== shown.rows[name]);
-      for (const [name, rows] of changed) view.data(name, JSON.parse(rows));
-      if (changed.length) await view.resize().runAsync();
+      layOut();
     }
+    if (!rooms) {
+      // Plots with a size of their own go first, as the others share what is left.
+      for (const plot of plots) if (!plot.stretches) await plot.show(frame.rows, plot.measure());
+      rooms = plots.map((plot) => plot.measure());
+    }
+    const measured = rooms;
+    for (const [i, plot] of plots.entries()) await plot.show(frame.rows, measured[i]);
+    holder.style.minHeight = "";
     if (frame.above !== shown.above) above.innerHTML = frame.above;
     if (frame.below !== shown.below) below.innerHTML = frame.below;
     holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
@@ -50,9 +65,19 @@ function render({ model, el }) {
     busy = false;
   }
 
+  const resized = new ResizeObserver(() => {
+    const now = [holder, ...plots.map((plot) => plot.box)].map((box) => box.clientWidth).join();
+    if (now === width || !holder.clientWidth) return;
+    [width, rooms] = [now, null];
+    requestAnimationFrame(update);
+  });
+  resized.observe(holder);
   model.on("change:frame", update);
   update();
-  return () => view?.finalize();
+  return () => {
+    resized.disconnect();
+    plots.forEach((plot) => plot.close());
+  };
 }
 
 export default { render };

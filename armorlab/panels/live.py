@@ -14,6 +14,8 @@ from armorlab.charts import outputs
 from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.render import html
 
+_SCRIPTS = ("keys.js", "live_plot.js", "live.js")
+
 
 class View(NamedTuple):
     """All that a panel shows for one position of its controls."""
@@ -28,7 +30,7 @@ def _script() -> str:
     """Our scripts with Vega built in, so that nothing is fetched."""
     import vl_convert
 
-    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("keys.js", "live.js"))
+    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
     return vl_convert.javascript_bundle("\n".join(scripts))
 
 
@@ -51,6 +53,7 @@ class Live(anywidget.AnyWidget):
     def __init__(self) -> None:
         self._esm = _script()
         self._drawing: list[Any] = []
+        self._on_paper: dict[str, Any] = {}
         self._above = ""
         super().__init__(frame={"rows": {}, "above": "", "below": "", "count": 0})
 
@@ -68,7 +71,9 @@ class Live(anywidget.AnyWidget):
                     [p.draw(**{k: alt.NamedData(n) for k, n in names.items()}, **p.fixed) for p, names in row]
                     for row in named
                 ]
-                self.spec, self._drawing = json.dumps(outputs.styled(arrange(charts))), drawing
+                self._on_paper, self._drawing = outputs.styled(arrange(charts)), drawing
+                about = [[{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named]
+                self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
             self._above = html.block(view.above)
             self._post(rows=rows, above=self._above, below=html.block(view.below))
 
@@ -86,6 +91,6 @@ class Live(anywidget.AnyWidget):
 
     def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The view as a picture and a digest, for a notebook that is read without running."""
-        spec = json.loads(self.spec)
-        spec.setdefault("datasets", {}).update({name: json.loads(rows) for name, rows in self.frame["rows"].items()})
+        rows = {name: json.loads(rows) for name, rows in self.frame["rows"].items()}
+        spec = self._on_paper | {"datasets": self._on_paper.get("datasets", {}) | rows}
         return outputs.bundle(spec, f"<{label} {outputs.digest(spec, self.frame['above'], self.frame['below'])}>")

@@ -12,7 +12,8 @@ WIDTH, HEIGHT = 208, 234
 CENTRES = {"front": 52, "back": 156}
 BARE, BARE_COLOUR = "bare", "#FFFFFF"
 UNKNOWN, UNKNOWN_COLOUR = "not described", "#DDDDDD"
-INK, OUTLINE, BARE_OUTLINE = "#222222", "#333333", "#8A8A8A"
+INK, OUTLINE, BARE_OUTLINE = "#111111", "#666666", "#8A8A8A"
+"""This ink lies on a fill, so it stays dark in any theme."""
 
 
 class Shape(NamedTuple):

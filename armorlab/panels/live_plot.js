@@ -1,0 +1,82 @@
+// One plot of a panel. The style sheet gives it room, and it draws itself to fill that room with text of the same size.
+const NARROW = 480;
+const NARROWEST_PLOT = 120;
+const LETTER = { title: 7, subtitle: 5.6 }; // a generous width for one letter, in pixels
+
+function inLines(text, letters) {
+  if (typeof text !== "string" || text.length <= letters) return text;
+  return text.match(new RegExp(`\\S.{0,${Math.floor(letters) - 1}}(?=\\s|$)|\\S+`, "g"));
+}
+
+// Vega wraps nothing, so titles are broken into lines, and legends and labels are held to the room.
+function fitted(plot, room) {
+  const text = JSON.stringify(plot, (key, value) => {
+    if (key === "labelLimit") return Math.min(value, Math.round(room * 0.42));
+    if (key === "legend" && value?.orient === "bottom" && plot.stretches && room < NARROW) {
+      return { ...value, titleOrient: "top", ...(value.columns && { columns: Math.min(value.columns, 2) }) };
+    }
+    return value;
+  });
+  const { spec } = JSON.parse(text);
+  if (spec.title) {
+    const title = typeof spec.title === "string" ? { text: spec.title } : spec.title;
+    title.text = inLines(title.text, room / LETTER.title);
+    title.subtitle &&= inLines(title.subtitle, room / LETTER.subtitle);
+    spec.title = title;
+  }
+  return spec;
+}
+
+class LivePlot {
+  constructor(row, spec, { stretches, rows }, onPick) {
+    Object.assign(this, { spec, stretches, names: rows, onPick, sent: {} });
+    this.box = row.appendChild(document.createElement("div"));
+    this.box.className = stretches ? "armorlab-plot armorlab-stretches" : "armorlab-plot";
+    if (stretches) this.box.style.flexGrow = spec.width;
+  }
+
+  // A plot on a hidden tab has no room, and keeps what it had.
+  measure() {
+    return (this.stretches ? this.box.clientWidth : this.box.closest(".armorlab-chart").clientWidth) || this.room;
+  }
+
+  async show(rows, room = 800) {
+    const changed = this.names.filter((name) => rows[name] !== this.sent[name]);
+    this.sent = rows;
+    if (!this.view || Math.min(room, NARROW) !== Math.min(this.room, NARROW)) {
+      await this.embed(rows, room);
+    } else if (changed.length) {
+      for (const name of changed) this.view.data(name, JSON.parse(rows[name]));
+      await this.view.resize().runAsync();
+    }
+    this.room = room;
+    if (this.stretches) await this.fill();
+  }
+
+  async embed(rows, room) {
+    const spec = fitted({ spec: this.spec, stretches: this.stretches }, room);
+    spec.datasets ??= {};
+    for (const name of this.names) spec.datasets[name] = JSON.parse(rows[name]);
+    if (this.stretches) spec.width = Math.max(NARROWEST_PLOT, room - 80);
+    const target = document.createElement("div");
+    const { view } = await vegaEmbed(target, spec, { actions: false, renderer: "svg" });
+    view.addEventListener("click", (_, item) => item?.datum?.pick != null && this.onPick(item.datum.pick));
+    this.close();
+    this.box.replaceChildren(target);
+    this.view = view;
+  }
+
+  // Axes and labels take what they need, and the plot has the rest. A little slack saves drawing twice on most moves.
+  async fill() {
+    for (let tries = 0; tries < 3; tries++) {
+      const spare = this.room - Number(this.box.querySelector("svg").getAttribute("width"));
+      const width = Math.max(NARROWEST_PLOT, this.view.width() + spare - 8);
+      if ((spare >= 0 && spare <= 32) || width === this.view.width()) return;
+      await this.view.width(width).resize().runAsync();
+    }
+  }
+
+  close() {
+    this.view?.finalize();
+  }
+}
