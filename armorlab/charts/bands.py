@@ -44,7 +44,9 @@ def _draw_steps(steps: Data, you: Data, bases: tuple[str, ...], top: int, types:
     span = here.mark_rule(strokeWidth=9, opacity=0.22, strokeCap="round").encode(av.on(alt.X, "start"), x2="end:Q")
     words = [
         alt.Chart(you)
-        .mark_text(align="right", x="width", dx=-4, y=260 - 42 + 15 * i, fontSize=12, fontWeight="normal" if i else "bold")
+        .mark_text(
+            align="right", x="width", dx=-4, y=260 - 42 + 15 * i, fontSize=12, fontWeight="normal" if i else "bold"
+        )
         .encode(text=f"{field}:N")
         for i, field in enumerate(("kit", "up", "down"))
     ]

@@ -16,7 +16,7 @@ def _draw(rows: Data, x: Axis, y: Axis, weight: str, flip: bool, width: int) -> 
     if weight:
         tips.append(Axis(weight).tip("weight"))
     base = alt.Chart(rows).encode(x.on(alt.X, "cost"), level, tooltip=tips)
-    shades = alt.Scale(range=[YELLOW, SKY, BLUE, INK], interpolate="rgb")
+    shades = alt.Scale(range=[YELLOW, SKY, BLUE, "#5B2A86"], interpolate="rgb")
     legend = alt.Legend(title=weight, orient="bottom", titleOrient="left", gradientLength=160)
     colour = alt.Color("weight:Q", scale=shades, legend=legend) if weight else alt.value(BLUE)
     joins = base.mark_line(color=GREY, strokeWidth=1).encode(detail="level:N")

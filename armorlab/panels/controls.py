@@ -13,7 +13,7 @@ from armorlab.files import disk
 from armorlab.panels.upload_button import Uploader
 
 WIDTH = 1100
-NARROWEST_COLUMN, COLUMN_GAP = 150, 16
+NARROWEST_COLUMN, ROOMY_COLUMN, COLUMN_GAP = 150, 190, 16
 MOST_LISTED = 40
 NONE = ("-", "")
 """The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
@@ -125,13 +125,17 @@ def gap() -> Any:
 
 
 def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
-    """Controls in equal columns, or in those of a CSS template. A narrow panel gets fewer columns."""
-    template, kind = columns, "armorlab-template"
+    """Controls in equal columns, or in those of a CSS template. A narrow panel gets fewer, and a wide one more."""
+    made = widgets.GridBox(list(children)).add_class("armorlab-grid")
     if isinstance(columns, int):
         share = f"100% / {columns} - {COLUMN_GAP}px"
-        template, kind = f"repeat(auto-fill, minmax(max({NARROWEST_COLUMN}px, {share}), 1fr))", "armorlab-columns"
-    layout = widgets.Layout(grid_template_columns=template, grid_gap=f"8px {COLUMN_GAP}px", overflow="visible")
-    return widgets.GridBox(list(children), layout=layout).add_class(kind)
+        if columns > 2:  # fewer are asked for where the controls need the length
+            share = f"min({share}, {ROOMY_COLUMN}px)"
+        columns = f"repeat(auto-fill, minmax(max({NARROWEST_COLUMN}px, {share}), 1fr))"
+    else:
+        made.add_class("armorlab-template")
+    made.layout.grid_template_columns, made.layout.grid_gap = columns, f"8px {COLUMN_GAP}px"
+    return made
 
 
 def uploader(label: str) -> Any:

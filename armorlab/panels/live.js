@@ -1,4 +1,11 @@
 // Draws a panel's plots once, then only swaps their rows. Python has already escaped all text in `above` and `below`.
+function stackWideTables(el) {
+  const tables = [...el.querySelectorAll(".armorlab-table")];
+  for (const table of tables) table.classList.remove("armorlab-stacked");
+  const wide = tables.filter((table) => table.scrollWidth > table.clientWidth + 1);
+  for (const table of wide) table.classList.add("armorlab-stacked");
+}
+
 function render({ model, el }) {
   const [above, holder, below] = ["above", "chart", "below"].map((name) => {
     const part = el.appendChild(document.createElement("div"));
@@ -9,6 +16,7 @@ function render({ model, el }) {
   let spec, busy, stale, width, rooms;
   let plots = [];
   let shown = {};
+  const boxes = () => [holder, ...plots.map((plot) => plot.box)];
 
   // Python sends one chart made of rows of plots. Each plot is drawn apart, so that a row can wrap.
   function layOut() {
@@ -24,6 +32,8 @@ function render({ model, el }) {
       const shared = { $schema, config, datasets, data, background: "transparent" };
       return hconcat.map((own, j) => new LivePlot(row, { ...shared, ...own }, usermeta.plots[i][j], pick));
     });
+    resized.disconnect();
+    for (const box of boxes()) resized.observe(box);
     rooms = null;
   }
 
@@ -43,6 +53,7 @@ function render({ model, el }) {
     holder.style.minHeight = "";
     if (frame.above !== shown.above) above.innerHTML = frame.above;
     if (frame.below !== shown.below) below.innerHTML = frame.below;
+    stackWideTables(el);
     holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
     document.getElementById("vg-tooltip-element")?.classList.remove("visible"); // its mark may be gone
     el.dataset.frame = frame.working ? "working" : frame.count;
@@ -66,12 +77,12 @@ function render({ model, el }) {
   }
 
   const resized = new ResizeObserver(() => {
-    const now = [holder, ...plots.map((plot) => plot.box)].map((box) => box.clientWidth).join();
+    const now = boxes().map((box) => box.clientWidth).join();
     if (now === width || !holder.clientWidth) return;
     [width, rooms] = [now, null];
     requestAnimationFrame(update);
   });
-  resized.observe(holder);
+  el.addEventListener("toggle", () => stackWideTables(el), true); // a folded table has no width
   model.on("change:frame", update);
   update();
   return () => {

@@ -72,7 +72,9 @@ class Live(anywidget.AnyWidget):
                     for row in named
                 ]
                 self._on_paper, self._drawing = outputs.styled(arrange(charts)), drawing
-                about = [[{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named]
+                about = [
+                    [{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named
+                ]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
             self._above = html.block(view.above)
             self._post(rows=rows, above=self._above, below=html.block(view.below))

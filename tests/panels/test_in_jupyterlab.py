@@ -26,7 +26,7 @@ DRAW_TWICE = """async ([kind, spec]) => {
   await embedInOurVega(ours, spec, { ...options, mode: "vega" });
   return [lab.node, ours].map(node => (node.remove(), node.querySelector("svg.marks").outerHTML));
 }"""
-PICTURE = ".armorlab-chart svg"
+PICTURE = ".armorlab-chart"
 
 
 @pytest.fixture(scope="module")
