@@ -75,6 +75,12 @@ class Ruleset:
         """What tables and charts call these rules: the system's name, unless they were given a label."""
         return self._label or self.name
 
+    @property
+    def title(self) -> str:
+        """What players call these rules, such as `AD&D` or `AD&D (our house rules)`."""
+        system = self._system.short_title or self._system.title
+        return system if self.label in (self.name, system) else f"{system} ({self.label})"
+
     def labelled(self, label: str | None) -> Ruleset:
         """The same rules under another label, or under none."""
         return Ruleset(self._system, self._rows, self._settings, self._book, LABEL.read(label), self._loaded)

@@ -231,6 +231,7 @@ class System:
     headline: str
     compute: Callable[[Ruleset, Batch], Columns]
     steps: Callable[[Kit, Values], Iterable[Step]]
+    short_title: str = ""
     settings: tuple[Field, ...] = ()
     combat: Combat | None = None
     layers: Callable[[Ruleset], dict[str, tuple[body.Layer, ...]]] = constructed

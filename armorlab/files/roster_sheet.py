@@ -109,23 +109,29 @@ class RosterSheet:
         self, kits: Mapping[int, Kit], joining: Iterable[tuple[str, Kit]] = (), leaving: Container[int] = ()
     ) -> RosterSheet:
         """The document after some rows change their kits, some wearers join and some rows leave."""
-        roster, sheet = self.roster, self.sheet
-        headings = ["name", "pieces", *roster.option_columns]
+        changed = {row: kit for row, kit in kits.items() if kit != self.roster.kit(row)}
+        self.check()
+        return self._after(self.edit_of_kits(changed, joining, leaving))
+
+    def edit_of_kits(
+        self, changed: Mapping[int, Kit], joining: Iterable[tuple[str, Kit]] = (), leaving: Container[int] = ()
+    ) -> Edit:
+        """The edit that `with_kits` makes. It reads no row but those that change."""
+        sheet = self.sheet
+        options = [name for name in sheet.at if self.rules and name in self.rules.options]
+        headings = ["name", "pieces", *options]
         places = [sheet.at[name] for name in headings]
         old = frames.cells_at(sheet, places)
         staying = [row for row in range(len(old)) if row not in leaving]
-        changed = {row: kit for row, kit in kits.items() if kit != roster.kit(row)}
         new = [
-            [old[row][0], *_cells_for(changed[row], roster.option_columns, old[row][1:])]
-            if row in changed
-            else old[row]
+            [old[row][0], *_cells_for(changed[row], options, old[row][1:])] if row in changed else old[row]
             for row in staying
         ]
         homes: list[int | None] = [*staying]
         for name, kit in joining:
             homes.append(None)
-            new.append([name, *_cells_for(kit, roster.option_columns, [None] * len(headings[1:]))])
-        return self._after(differences.Update(sheet, headings, places, old, new, homes, sheet.headed).edit())
+            new.append([name, *_cells_for(kit, options, [None] * len(headings[1:]))])
+        return differences.Update(sheet, headings, places, old, new, homes, sheet.headed).edit()
 
     def with_members(self, members: Mapping[str, Kit], names: Mapping[str, str] | None = None) -> RosterSheet:
         """The document with these wearers, by label, and no others. `names` has the name behind a numbered label."""

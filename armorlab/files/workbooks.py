@@ -61,6 +61,11 @@ def holds_rules(workbook: Document) -> bool:
     return {"setting", "format", "system"} <= {squash(cell) for row in grid for cell in row}
 
 
+def system_of(workbook: Document) -> str:
+    """The system whose rules a workbook holds, as it is typed there; nothing if it holds none."""
+    return str(_settings(workbook)["system"][2]) if holds_rules(workbook) else ""
+
+
 def _format(workbook: Document) -> int:
     """The format that a workbook of rules is in."""
     version = _settings(workbook)["format"][2]

@@ -1,5 +1,6 @@
 """Live panels for JupyterLab, each named for the question that it answers. All of them work with no network."""
 
+from armorlab.panels.armory import armory
 from armorlab.panels.best_kit import best_kit
 from armorlab.panels.converter import converter
 from armorlab.panels.curves import av_to_at, penalties, wear
@@ -10,6 +11,7 @@ from armorlab.panels.wardrobe import wardrobe
 from armorlab.panels.worth_wearing import worth_wearing
 
 __all__ = [
+    "armory",
     "av_to_at",
     "best_kit",
     "converter",

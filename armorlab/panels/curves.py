@@ -1,26 +1,31 @@
 """Panels on piecemeal's curves and bands."""
 
+from typing import Any
+
 from armorlab.charts import bands
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
-from armorlab.panels.kit_panel import KitPanel, first_kit
+from armorlab.panels.desk import Desk
+from armorlab.panels.desk_panel import desk_for
+from armorlab.panels.kit_panel import KitPanel
 from armorlab.panels.live import View
 from armorlab.render import html
 from armorlab.rulebooks.piecemeal import curves
 
 
-def _start(subject: Kit | Ruleset) -> Kit:
+def piecemeal_desk(page: str, subject: Kit | Ruleset) -> Desk:
+    """A desk for a panel that shows no other system."""
     curves.subject(subject)
-    return first_kit(subject)
+    return desk_for(page, subject, one_system=True)
 
 
 class ArmorTypes(KitPanel):
     """A kit on the AV-to-AT curves."""
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
-        self.start(controls.grid(self.options("wear"), 2))
+    def lay_out(self) -> list[Any]:
+        """The controls."""
+        return [controls.grid(self.options("wear"), 2)]
 
     def view(self) -> View:
         """The curves, with the working as far as the armor type."""
@@ -32,9 +37,9 @@ class ArmorTypes(KitPanel):
 class Penalties(KitPanel):
     """A kit on the penalty bands."""
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
-        self.start(controls.grid(self.options("skill", "quickness_bonus", "wear")))
+    def lay_out(self) -> list[Any]:
+        """The controls."""
+        return [controls.grid(self.options("skill", "quickness_bonus", "wear"))]
 
     def view(self) -> View:
         """The three kinds of band, with the working of each penalty."""
@@ -48,10 +53,10 @@ class Penalties(KitPanel):
 class Wear(KitPanel):
     """A kit as hits mount up."""
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
+    def lay_out(self) -> list[Any]:
+        """The controls."""
         self._hits = self.on(controls.slider("Hits taken", 0, 0, 0))
-        self.start(controls.grid([self._hits, *self.options("quickness_bonus")], 2))
+        return [controls.grid([self._hits, *self.options("quickness_bonus")], 2)]
 
     def follow(self) -> None:
         """Set the controls from the kit; the slider reaches as far as its AV lasts."""
@@ -73,7 +78,7 @@ def av_to_at(subject: Kit | Ruleset) -> ArmorTypes:
     subject
         The kit to start from, or piecemeal rules to start from an example.
     """
-    return ArmorTypes(_start(subject))
+    return ArmorTypes(piecemeal_desk("av_to_at", subject)).begin()
 
 
 def penalties(subject: Kit | Ruleset) -> Penalties:
@@ -84,7 +89,7 @@ def penalties(subject: Kit | Ruleset) -> Penalties:
     subject
         The kit to start from, or piecemeal rules to start from an example.
     """
-    return Penalties(_start(subject))
+    return Penalties(piecemeal_desk("penalties", subject)).begin()
 
 
 def wear(subject: Kit | Ruleset) -> Wear:
@@ -95,4 +100,4 @@ def wear(subject: Kit | Ruleset) -> Wear:
     subject
         The kit to start from, or piecemeal rules to start from an example.
     """
-    return Wear(_start(subject))
+    return Wear(piecemeal_desk("wear", subject)).begin()

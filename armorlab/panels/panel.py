@@ -16,29 +16,26 @@ def message(error: Exception) -> str:
     return str(error) if isinstance(error, ArmorError) else f"Something went wrong in armorlab: {error!r}"
 
 
-class Panel(widgets.VBox):
-    """Controls over a live chart. `controls` holds each control by its label."""
+class Controlled(widgets.VBox):
+    """Controls that each make one change and then refresh. `controls` holds each by its label."""
 
     def __init__(self) -> None:
         super().__init__(layout=widgets.Layout(max_width=f"{WIDTH}px", width="100%"))
         self.add_class("armorlab-panel")
-        self.live = Live()
         self.controls: dict[str, Any] = {}
         self._handling = False
 
-    def view(self) -> View:
-        """What to show now."""
+    def refresh(self) -> None:
+        """Show the result of the controls as they stand."""
         raise NotImplementedError
 
-    def start(self, *rows: Any) -> None:
-        """Lay out the controls and show the first view. A refusal here is raised, as from any other call."""
-        self.children = [*rows, self.live]
-        with self.quietly():
-            self.refresh()
+    def refuse(self, why: str) -> None:
+        """Show what went wrong."""
+        raise NotImplementedError
 
-    def refresh(self) -> None:
-        """Show the view for the controls as they stand."""
-        self.live.show(self.view())
+    def is_outdated(self) -> bool:
+        """Whether a file on show has been changed by something else."""
+        return False
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
@@ -57,7 +54,7 @@ class Panel(widgets.VBox):
                 yield
                 self.refresh()
             except Exception as error:
-                self.live.refuse(message(error))
+                self.refuse(message(error))
 
     def on(self, control: Any, act: Callable[[Any], object] = lambda _: None) -> Any:
         """Call `act` with a control's new value, or on a button's click, and then refresh."""
@@ -78,9 +75,35 @@ class Panel(widgets.VBox):
         """Refresh whenever one of these controls changes."""
         return [self.on(control) for control in controls]
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} panel>"
+
+
+class Panel(Controlled):
+    """Controls over a live chart."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.live = Live()
+
+    def view(self) -> View:
+        """What to show now."""
+        raise NotImplementedError
+
+    def start(self, *rows: Any) -> None:
+        """Lay out the controls and show the first view. A refusal here is raised, as from any other call."""
+        self.children = [*rows, self.live]
+        with self.quietly():
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Show the view for the controls as they stand."""
+        self.live.show(self.view())
+
+    def refuse(self, why: str) -> None:
+        """Show what went wrong, over the last good view."""
+        self.live.refuse(why)
+
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         outputs, metadata = self.live.still(f"{type(self).__name__} panel")
         return super()._repr_mimebundle_(**kwargs) | outputs, metadata
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} panel>"

@@ -1,6 +1,5 @@
 """Lists to dress a kit from: one for each slot, on a page for each part of the body, and a page for magic."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +7,6 @@ import ipywidgets as widgets
 
 from armorlab.core import body, kit_text
 from armorlab.core.errors import ArmorError
-from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
 from armorlab.panels.kit_panel import KitPanel
@@ -28,10 +26,10 @@ def _page(rules: Ruleset, pieces: tuple[str, ...]) -> str:
 
 
 class Pickers:
-    """The lists for the rules of a panel's kit. Each gives the changed kit to `take`."""
+    """The lists for the rules of a panel's kit."""
 
-    def __init__(self, panel: KitPanel, take: Callable[[Kit], None]) -> None:
-        self._panel, self._take, rules = panel, take, panel.kit.rules
+    def __init__(self, panel: KitPanel) -> None:
+        self._panel, self._take, rules = panel, panel.desk.change, panel.kit.rules
         self._slots: dict[tuple[str, ...], Any] = {}
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():

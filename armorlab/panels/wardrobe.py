@@ -16,7 +16,8 @@ from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls, kit_odds
-from armorlab.panels.kit_panel import KitPanel, first_kit
+from armorlab.panels.desk_panel import desk_for
+from armorlab.panels.kit_panel import KitPanel
 from armorlab.panels.live import View
 from armorlab.panels.pickers import Pickers
 from armorlab.render import figure, html, protection
@@ -53,11 +54,16 @@ def _chart_for(rules: Ruleset) -> tuple[Callable[..., Plot], dict[str, Any]]:
 class Wardrobe(KitPanel):
     """Pieces by part of the body, the wearer's details, and the results with their working."""
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
-        rules, system = kit.rules, kit.rules.system
+    def shape(self) -> object:
+        """A change of setting needs other controls only if it regroups the slots."""
+        system = self.desk.now.system
+        return system, self.desk.shelf[system], dict(self.kit.rules.slots)
+
+    def lay_out(self) -> list[Any]:
+        """The lists and the other pages, over the wearer's details."""
+        rules, system = self.kit.rules, self.kit.rules.system
         self._chart, self._attacker = _chart_for(rules)
-        self._pickers = Pickers(self, self._change)
+        self._pickers = Pickers(self)
         options = self.options()
         if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor:
             options.remove(self._options[kit_text.SHIELD])
@@ -72,15 +78,13 @@ class Wardrobe(KitPanel):
         beneath = [] if system.display.chart else attacker
         if attacker and not beneath:
             pages["Attacker"] = attacker
-        # A setting that regroups the slots would need other controls, so it is chosen in `al.load`.
-        fixed = system.slot_setting[0] if system.slot_setting else None
-        settings = controls.for_fields((f for f in system.settings if f.name != fixed), rules.settings)
-        if settings:
-            pages["Rules"] = [self.on(control, partial(self._rule, name)) for name, control in settings.items()]
+        self._settings = controls.for_fields(system.settings, rules.settings)
+        if self._settings:
+            pages["Settings"] = [self.on(each, partial(self._rule, name)) for name, each in self._settings.items()]
         tabs = self._pickers.tabs(
             {title: controls.grid(page, 1 if self._loot in page else 3) for title, page in pages.items()}
         )
-        self.start(tabs, controls.grid(options), controls.grid([*self._foe, *beneath, *self._figure_controls(rules)]))
+        return [tabs, controls.grid([*options, *self._foe, *beneath, *self._figure_controls(rules)])]
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """The choice of what the figure shows, if there is any choice."""
@@ -91,16 +95,21 @@ class Wardrobe(KitPanel):
         return [self.on(self._shows)] if len(shows) > 1 else []
 
     def _rule(self, setting: str, value: Any) -> None:
-        self._kit = self._kit.rules.amend(**{setting: value}).wear(str(self._kit))
+        try:
+            self.desk.change(self.kit.rules.amend(**{setting: value}).wear(str(self.kit)))
+        finally:
+            controls.put(self._settings[setting], self.kit.rules.settings[setting])
 
     def follow(self) -> None:
         """Set the controls from the kit."""
         super().follow()
         self._pickers.follow()
+        for setting, control in self._settings.items():
+            controls.put(control, self.kit.rules.settings[setting])
 
     def view(self) -> View:
         """The figure and the system's chart, under the numbers and over their working."""
-        kit, attacker = self._kit, {name: control.value for name, control in self._attacker.items()}
+        kit, attacker = self.kit, {name: control.value for name, control in self._attacker.items()}
         plots = [self._chart(kit, **attacker)]
         if self._shows.value:
             plots.insert(0, bodies.body(kit, stat=self._shows.value))
@@ -114,7 +123,7 @@ class Wardrobe(KitPanel):
         if not self._loot.value.strip():
             return ""
         try:
-            return html.frame(swaps(self._kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
+            return html.frame(swaps(self.kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
         except ArmorError as error:
             return html.problem(str(error))
 
@@ -127,4 +136,4 @@ def wardrobe(subject: Kit | Ruleset) -> Wardrobe:
     subject
         The kit to start from, or rules to start from one of their examples.
     """
-    return Wardrobe(first_kit(subject))
+    return Wardrobe(desk_for("wardrobe", subject)).begin()

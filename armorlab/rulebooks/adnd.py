@@ -268,6 +268,7 @@ def _whole(name: str, low: int = 0, optional: bool = False) -> Field:
 SYSTEM = System(
     name="adnd",
     title="AD&D first edition",
+    short_title="AD&D",
     credit="Gary Gygax (TSR), with one campaign's rules from an unsigned page",
     idea="Armor lowers an armor class (AC), which makes the wearer harder to hit.",
     tables=(

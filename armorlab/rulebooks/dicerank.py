@@ -212,6 +212,7 @@ def method_ranks(rules: Ruleset) -> pd.DataFrame:
 SYSTEM = System(
     name="dicerank",
     title="The dice rank system",
+    short_title="Dice rank",
     credit="Ar Kayon",
     idea="Armor sets the die of an armor check, which takes degrees off a blow that has landed.",
     tables=(

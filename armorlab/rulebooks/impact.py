@@ -93,6 +93,7 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
 SYSTEM = System(
     name="impact",
     title="An Armor Class Revision",
+    short_title="Impact",
     credit="Scottenkainenland (2008)",
     idea="Armor soaks damage from an impact attack, and makes a piercing attack harder to land.",
     tables=(

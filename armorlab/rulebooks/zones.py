@@ -119,6 +119,7 @@ def _score(name: str) -> Field:
 SYSTEM = System(
     name="zones",
     title="Hit-zone armor for D&D 4e",
+    short_title="Hit zones",
     credit="An unsigned house rule, on D&D 4e by Wizards of the Coast",
     idea="Each of six hit zones has its own armor class.",
     tables=(

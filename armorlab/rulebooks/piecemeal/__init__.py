@@ -145,6 +145,7 @@ def _modifier(name: str) -> Field:
 SYSTEM = System(
     name="piecemeal",
     title="Piecemeal armor for Rolemaster",
+    short_title="Piecemeal",
     credit="Cenwulf",
     idea="Pieces add up to an armor value (AV), which sets the armor type (AT) and its penalties.",
     tables=(

@@ -9,10 +9,15 @@ from armorlab.core.ruleset import Ruleset, as_rules, per_ruleset
 from armorlab.rulebooks.piecemeal import judging
 
 
+def has_armor_types(rules: Ruleset) -> bool:
+    """Whether these are piecemeal's rules, under whatever name."""
+    return {"armor_types", "missile_bands"} <= set(rules.tables)
+
+
 def subject(given: Kit | Ruleset) -> tuple[Ruleset, Kit | None]:
     """The piecemeal rules, and the kit if one was given."""
     rules, kit = (given.rules, given) if isinstance(given, Kit) else (as_rules(given), None)
-    if not {"armor_types", "missile_bands"} <= set(rules.tables):
+    if not has_armor_types(rules):
         raise ArmorError(f"This shows piecemeal's tables, not {rules.label}'s. Try al.panels.wardrobe(rules).")
     return rules, kit
 

@@ -1,0 +1,311 @@
+"""What panels work on: the current kit, with undo, in a campaign folder. The app's pages all share one desk."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from armorlab.analysis.conversion.convert import convert
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed
+from armorlab.core.ruleset import Ruleset
+from armorlab.files import unsaved
+from armorlab.files.kit_lists import Entry
+from armorlab.files.unsaved import Draft, Position
+from armorlab.panels.shelf import Shelf
+
+MOST_STEPS = 200
+
+
+class Filing(NamedTuple):
+    """A change to a named kit. None stands for no kit of that name."""
+
+    name: str
+    before: Kit | None
+    after: Kit | None
+
+
+class Step(NamedTuple):
+    """The desk after one change. `saved` is the kit as the folder had it under `name`.
+
+    A kit that is the user's `own` work is kept as a draft until it is saved.
+    """
+
+    system: str
+    choice: str
+    kit: Kit
+    name: str = ""
+    saved: Kit | None = None
+    own: bool = False
+    filing: Filing | None = None
+
+    @property
+    def draft(self) -> Draft | None:
+        """The kit as work in progress, if it is any."""
+        is_work = self.own and self.kit.worn and str(self.kit) != str(self.saved)
+        return Draft(self.kit.rules.name, str(self.kit)) if is_work else None
+
+
+def wearable_part(rules: Ruleset, text: str) -> tuple[Kit, str]:
+    """As much of a kit as some rules allow, and a remark if that is not all."""
+    with suppress(ArmorError):
+        return rules.wear(text), ""
+    kept, left_off = list[str](), []
+    for item in map(str.strip, text.split(";")):
+        try:
+            rules.wear(*kept, item)
+            kept.append(item)
+        except ArmorError:
+            left_off.append(item)
+    return rules.wear(*kept), f"These rules do not allow {listed(left_off)}, so that was left off."
+
+
+def _moved_options(one: Kit, other: Kit) -> set[str]:
+    """The options in which two kits differ, if they differ in nothing else."""
+    if (one.rules, one.worn) != (other.rules, other.worn):
+        return set()
+    return {name for name, value in one.options.items() if other.options[name] != value}
+
+
+class Desk:
+    """The current kit and how it came about. `page` names the place that it is kept under over a restart.
+
+    The folder's unsaved work is neither read nor written until a browser shows the desk, so a program, or an export,
+    always gets just the kit and the rules that it asked for.
+    """
+
+    def __init__(self, shelf: Shelf, kit: Kit, page: str) -> None:
+        self.shelf, self.campaign, self._page = shelf, shelf.campaign, page
+        system = shelf.label_of(kit.rules)
+        self.first = kit
+        self._steps = [Step(system, shelf.chosen[system], kit, own=kit not in kit.rules.kits().values())]
+        self._at = 0
+        self._displaced = self._defaults_for(kit)
+        """For each detail of the wearer that came with an example: the reader's own value, which it displaced."""
+        self.named: dict[str, list[Entry]] = {}
+        self.drafts: list[Draft] = []
+        self.remark, self.problems = "", list[str]()
+        self.is_shown, self.is_shared = False, False
+        self.on_change: Callable[[], None] = lambda: None
+
+    @property
+    def now(self) -> Step:
+        """The desk as it stands."""
+        return self._steps[self._at]
+
+    @property
+    def kit(self) -> Kit:
+        """The current kit."""
+        return self.now.kit
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is an earlier step."""
+        return self._at > 0
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether a step was undone."""
+        return self._at < len(self._steps) - 1
+
+    def rules(self, system: str) -> Ruleset:
+        """The rules in use for one of the shelf's systems."""
+        return self.kit.rules if system == self.now.system else self.shelf[system]
+
+    def _go(self, step: Step, remark: str = "", carries_on: bool = False) -> None:
+        """Take a step. If it `carries_on` with the same kit, the last draft of that kit is outdated."""
+        left, self.remark = self.now, remark
+        if step != left:
+            self._steps = [*self._steps[: self._at + 1], step][-MOST_STEPS:]
+            self._at = len(self._steps) - 1
+            self._keep(left, carries_on)
+
+    def _keep(self, left: Step, carries_on: bool) -> None:
+        if self.is_shown:
+            now, usual = self.now, self.shelf[self.now.system].settings
+            settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
+            position = Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
+            drafts = [now.draft] if carries_on else [now.draft, left.draft]
+            try:
+                self.drafts = unsaved.keep(self.campaign, self._page, position, drafts, left.draft)
+            except ArmorError as error:
+                self.remark += f" This kit will not outlast a restart. {error}"
+        self.on_change()
+
+    def change(self, kit: Kit) -> None:
+        """Alter the current kit. A slider's moves in a row are one step."""
+        if kit == self.kit:
+            return
+        moved, step = _moved_options(self.kit, kit), self.now._replace(kit=kit, own=True, filing=None)
+        for name in moved:
+            self._displaced.pop(name, None)
+        before = self._steps[self._at - 1].kit if self.can_undo and not self.now.filing else self.kit
+        if len(moved) == 1 and moved == _moved_options(before, self.kit):
+            left, self._steps[self._at :], self.remark = self.now, [step], ""
+            self._keep(left, carries_on=True)
+        else:
+            self._go(step, carries_on=True)
+
+    def edit(self, text: str) -> None:
+        """Alter the current kit by its text. Other text altogether may be a pasted kit, so the old one is kept too."""
+        kit = self.kit.edited(text)
+        untouched = {name: own for name, own in self._displaced.items() if kit.options[name] == self.kit.options[name]}
+        if 2 * len(set(kit.pieces) & set(self.kit.pieces)) >= len(self.kit.pieces):
+            self.change(kit)
+        else:
+            self.take(kit)
+        self._displaced = self._defaults_for(kit) | untouched
+
+    def _defaults_for(self, kit: Kit) -> dict[str, Any]:
+        """If a kit is one of the examples, its wearer is the example's and not the reader's own."""
+        is_example = kit in kit.rules.kits().values()
+        return {name: kit.rules.options[name].default for name in kit.wearer if is_example}
+
+    def take(self, kit: Kit, remark: str = "", system: str | None = None, own: bool = True) -> None:
+        """Turn to another kit, in any of the shelf's systems. The one that is left stays among the drafts."""
+        system = system or (self.now.system if kit.rules == self.kit.rules else self.shelf.label_of(kit.rules))
+        self._displaced = self._defaults_for(kit)
+        self._go(Step(system, self.shelf.chosen[system], kit, own=own), remark)
+
+    def try_example(self, example: Kit) -> None:
+        """Put an example, or nothing, on the reader's own wearer."""
+        own, fields = self.kit.wearer | self._displaced, example.rules.options
+        self.take(example.using(**own | dict(example.given)), own=False)
+        self._displaced = {option: own.get(option, fields[option].default) for option in example.wearer}
+
+    def open(self, system: str, name: str) -> None:
+        """Turn to a named kit. If this desk lacks its system, it is converted."""
+        label = self.label_for(system)
+        entries = self.campaign.entries(self.rules(label) if label else self.campaign.rules(system))
+        _, kit, why = next((entry for entry in entries if entry.name == name), (name, None, f"{name} is gone."))
+        if kit is None:
+            raise ArmorError(why)
+        if label is None:
+            return self.take(
+                convert(kit, self.kit.rules).kit, f"{name} is converted from {kit.rules.title}.", own=False
+            )
+        self._displaced = {}
+        self._go(Step(label, self.shelf.chosen[label], kit, name, kit))
+
+    def label_for(self, system: str) -> str | None:
+        """The shelf's label for a system, if it has that system."""
+        labels = (self.now.system, *self.shelf.given)
+        return next((label for label in labels if self.shelf[label].name == system), None)
+
+    def switch(self, system: str, converted: Kit | None = None) -> None:
+        """Go back to the user's kit in another system, or else take this kit there."""
+        rules = self.shelf[system]
+        earlier = [step for step in self._steps[: self._at] if step.system == system][-1:]
+        for step in (step for step in earlier if step.own or step.name):
+            self._displaced = {}
+            kit, remark = wearable_part(rules, str(step.kit))
+            return self._go(step._replace(choice=self.shelf.chosen[system], kit=kit, filing=None), remark)
+        try:
+            kit, remark = converted or convert(self.kit, rules).kit, f"Converted from {self.kit.rules.title}."
+        except ArmorError:
+            kit, remark = rules.wear(), f"Your kit has no counterpart here. It is still in {self.kit.rules.title}."
+        self.take(kit, remark, system, own=False)
+
+    def use(self, choice: str) -> None:
+        """Wear the current kit under other rules of its system."""
+        self.shelf.choose(self.now.system, choice)
+        self.shelf.share(self.now.system)
+        self._rewear()
+        self._list()
+
+    def _rewear(self, settings: dict[str, Any] | None = None) -> None:
+        system = self.now.system
+        rules = self.shelf[system].amend(**settings) if settings else self.shelf[system]
+        kit, remark = wearable_part(rules, str(self.kit))
+        self._go(self.now._replace(choice=self.shelf.chosen[system], kit=kit, filing=None), remark)
+
+    def save(self, typed: str) -> None:
+        """Keep the current kit under a name. Only the kit that was opened under that name is replaced."""
+        now, name = self.now, " ".join(typed.split())
+        before = now.saved if name.lower() == now.name.lower() else None
+        if before is None and any(e.name == name and str(e.kit) == str(now.kit) for e in self._entries_now()):
+            before = now.kit  # so that an undo does not delete what was there already
+        self.campaign.swap_kit(name, before, now.kit)
+        self._list()
+        step = now._replace(name=name, saved=now.kit, filing=Filing(name, before, now.kit))
+        self._go(step, f"Saved as {name}.", carries_on=True)
+
+    def _entries_now(self) -> list[Entry]:
+        return self.campaign.entries(self.kit.rules)
+
+    def delete(self) -> None:
+        """Take the current kit's name out of the folder. The kit stays on show."""
+        now = self.now
+        if not now.name:
+            raise ArmorError("This kit is not saved under a name, so there is nothing to delete.")
+        self.campaign.swap_kit(now.name, now.saved, None)
+        self._list()
+        step = now._replace(name="", saved=None, own=True, filing=Filing(now.name, now.saved, None))
+        self._go(step, f"Deleted {now.name}. Undo brings it back.")
+
+    def undo(self) -> None:
+        """Go back one step."""
+        if not self.can_undo:
+            raise ArmorError("There is nothing to undo.")
+        if filing := self.now.filing:
+            self.campaign.swap_kit(filing.name, filing.after, filing.before)
+        self._move_to(self._at - 1, "Undone.")
+
+    def redo(self) -> None:
+        """Go forward again."""
+        if not self.can_redo:
+            raise ArmorError("There is nothing to redo.")
+        if filing := self._steps[self._at + 1].filing:
+            self.campaign.swap_kit(*filing)
+        self._move_to(self._at + 1, "Redone.")
+
+    def _move_to(self, at: int, remark: str) -> None:
+        left, step = self.now, self._steps[at]
+        if step.choice != self.shelf.chosen[step.system]:
+            self.shelf.choose(step.system, step.choice)
+            self.shelf.share(step.system)
+        self._at, self.remark, self._displaced = at, remark, self._defaults_for(step.kit)
+        self._list()
+        self._keep(left, carries_on=False)
+
+    def _list(self) -> None:
+        """Read the named kits of every system."""
+        self.named = {}
+        for system, book in self.campaign.books.items():
+            label = self.label_for(system)
+            try:
+                self.named[system] = self.campaign.entries(self.rules(label) if label else book)
+            except ArmorError as error:
+                self.problems = list(dict.fromkeys([*self.problems, str(error)]))
+
+    def look(self) -> bool:
+        """Take up the folder as it now is, and say whether that changed anything. The first look resumes the work."""
+        system, was_shown = self.now.system, self.is_shown
+        before = self._seen()
+        rules, self.problems = self.shelf[system], self.shelf.reread()
+        self.drafts, positions = unsaved.read(self.campaign)
+        if self.shelf[system] != rules or self.shelf.chosen[system] != self.now.choice:
+            self._rewear()
+        if not was_shown:
+            if position := positions.get(self._page):
+                self._resume(position)
+            self._steps, self._at, self.is_shown = [self.now], 0, True
+        self._list()
+        return self._seen() != before
+
+    def _seen(self) -> list[Any]:
+        workbooks = {system: names for system, names in self.shelf.workbooks.items() if names}
+        named = {system: entries for system, entries in self.named.items() if entries}
+        return [self.now, named, self.drafts, self.problems, workbooks, [self.shelf[x] for x in self.shelf.given]]
+
+    def _resume(self, position: Position) -> None:
+        if position.system not in self.shelf.given:
+            return
+        rules = self.shelf[position.system]
+        with suppress(ArmorError):
+            rules = rules.amend(**position.settings) if position.settings else rules
+        kit, remark = wearable_part(rules, position.text)
+        saved = wearable_part(rules, position.saved)[0] if position.name else None
+        self._displaced = self._defaults_for(kit)
+        step = Step(position.system, self.shelf.chosen[position.system], kit, position.name, saved, position.own)
+        self._go(step, remark or "This is where you left off." * (kit != self.kit))

@@ -1,0 +1,93 @@
+"""A panel that works at a desk: it says which rules it uses, and is laid out anew when they change."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from armorlab.core.kit import Kit
+from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.files.campaign import Campaign
+from armorlab.panels import bars
+from armorlab.panels.desk import Desk
+from armorlab.panels.panel import Panel
+from armorlab.panels.shelf import Shelf
+
+
+def first_kit(subject: Kit | Ruleset) -> Kit:
+    """The kit given, or else an example from the rules given: the system's choice, or the middle of its list."""
+    if isinstance(subject, Kit):
+        return subject
+    kits = as_rules(subject, "The subject of a panel").kits()
+    if subject.system.display.example in kits:
+        return kits[subject.system.display.example]
+    named = [kit for label, kit in kits.items() if label not in subject.suits]
+    examples = named or list(kits.values()) or [subject.wear()]
+    return examples[len(examples) // 2]
+
+
+def desk_for(page: str, subject: Kit | Ruleset, *others: Ruleset, one_system: bool = False) -> Desk:
+    """A desk of its own for a notebook's panel, in the notebook's folder. The same call resumes the same work."""
+    kit = first_kit(subject)
+    given = (kit.rules, *map(as_rules, others))
+    return Desk(Shelf(Campaign(Path(), given), given, one_system), kit, f"{page}, {kit.rules.label}: {kit}")
+
+
+class DeskPanel(Panel):
+    """A subclass makes in `__init__` what outlasts a change of rules, and the rest in `lay_out`. `begin` shows it."""
+
+    picks_kit = True
+    """Whether the panel's head has the controls for the current kit, and not only those for the rules."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self._bars: list[Any] = []
+        self._head: list[Any] = []
+        if not desk.is_shared:  # the app has one head for all its pages
+            rules = bars.RulesBar(self, desk, self.switch)
+            kit = bars.KitBar(self, desk, self.typed, self.try_example) if self.picks_kit else None
+            self._bars, self._head = [rules, *filter(None, [kit])], bars.rows(rules, kit)
+        self._lasting: dict[str, Any] = {}
+        self._laid_out_for: object = None
+
+    def begin(self) -> Self:
+        """Show the view, as at first. A refusal here is raised, as from any other call."""
+        self._lasting = self._lasting if self._laid_out_for else dict(self.controls)
+        with self.quietly():
+            self.refresh()
+        return self
+
+    def lay_out(self) -> list[Any]:
+        """Make the controls for the desk's rules, and give their rows."""
+        raise NotImplementedError
+
+    def shape(self) -> object:
+        """All that the controls depend on."""
+        return self.desk.now.system, self.desk.kit.rules
+
+    def switch(self, system: str) -> None:
+        """Turn to another system."""
+        self.desk.switch(system)
+
+    def typed(self, text: str) -> None:
+        """Take kit text."""
+        self.desk.edit(text)
+
+    def try_example(self, example: Kit) -> None:
+        """Put on an example."""
+        self.desk.try_example(example)
+
+    def refresh(self) -> None:
+        """Show the view, then bring every control into line with the desk."""
+        try:
+            if (shape := self.shape()) != self._laid_out_for:
+                self.controls = dict(self._lasting)
+                self.children = [*self._head, self.live]
+                self.children, self._laid_out_for = [*self._head, *self.lay_out(), self.live], shape
+            super().refresh()
+            self.follow()
+        finally:
+            for bar in self._bars:
+                bar.follow()
+
+    def follow(self) -> None:
+        """Set the panel's own controls from the desk."""

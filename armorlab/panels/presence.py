@@ -1,0 +1,16 @@
+"""A widget with nothing to see, which says when a reader comes to its panel."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import anywidget
+
+
+class Presence(anywidget.AnyWidget):
+    """Calls `arrived` when a browser first shows it, and whenever the reader comes back to its panel."""
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+    def __init__(self, arrived: Callable[[], None]) -> None:
+        super().__init__(layout={"display": "none"})
+        self.on_msg(lambda *_: arrived())
