@@ -4,7 +4,8 @@ from typing import Any
 
 import altair as alt
 
-from armorlab.charts.plots import Chart, Data, Plot
+from armorlab.analysis.search import places
+from armorlab.charts.plots import RED, Chart, Data, Plot
 from armorlab.core.kit import Kit, as_kit
 from armorlab.render import figure, protection
 
@@ -25,7 +26,10 @@ def _shapes(rows: Data, zoom: float) -> Chart:
     )
 
 
-def _framed(layers: list[Chart], title: str | alt.Title, zoom: float) -> Chart:
+def _framed(rows: Data, layers: list[Chart], title: str | alt.Title, zoom: float) -> Chart:
+    chosen = alt.Chart(rows).transform_filter("datum.chosen").encode(_X, _Y, alt.Shape("path:N", scale=None))
+    rim: dict[str, Any] = {"stroke": RED, "strokeWidth": 3, "strokeJoin": "round", "opacity": 1, "aria": False}
+    layers = [layers[0], chosen.mark_point(size=(2 * zoom) ** 2, **rim), *layers[1:]]
     sides = [{"x": centre, "y": figure.HEIGHT - 4, "view": view} for view, centre in figure.CENTRES.items()]
     captions = alt.Chart(alt.InlineData(sides)).mark_text().encode(_X, _Y, text="view:N")
     return alt.layer(*layers, captions).properties(title=title, width=figure.WIDTH * zoom, height=figure.HEIGHT * zoom)
@@ -38,19 +42,19 @@ def _draw_materials(rows: Data, title: str, zoom: float) -> Chart:
     badges = alt.Chart(rows).encode(_X, _Y).transform_filter("datum.badge")
     discs = badges.mark_point(size=250 * zoom**2, fill="white", stroke=figure.INK, strokeWidth=0.8, opacity=1)
     numbers = badges.mark_text(color=figure.INK, fontWeight="bold", fontSize=max(10 * zoom, 8)).encode(text="badge:N")
-    return _framed([_shapes(rows, zoom).encode(fill, tooltip=_TIPS), discs, numbers], title, zoom)
+    return _framed(rows, [_shapes(rows, zoom).encode(fill, tooltip=_TIPS), discs, numbers], title, zoom)
 
 
 def _draw_protection(rows: Data, title: str, family: str, key: str, zoom: float) -> Chart:
     tips = [*_TIPS, alt.Tooltip("value:N", title=family)]
     shapes = _shapes(rows, zoom).encode(alt.Fill("colour:N", scale=None), tooltip=tips)
-    places = alt.Chart(rows).transform_filter("datum.number !== ''").transform_calculate(y="datum.number_y")
-    places = places.encode(_X, _Y, text="number:N", tooltip=tips)
+    spots = alt.Chart(rows).transform_filter("datum.number !== ''").transform_calculate(y="datum.number_y")
+    spots = spots.encode(_X, _Y, text="number:N", tooltip=tips)
     font: dict[str, Any] = {"fontWeight": "bold", "fontSize": alt.expr(f"datum.size * {zoom}")}
     # A rim in the place's own shade keeps outlines from running through a number.
-    rims = places.mark_text(strokeWidth=2 * zoom, strokeJoin="round", stroke=alt.expr("datum.colour"), **font)
-    numbers = places.mark_text(color=figure.INK, **font)
-    return _framed([shapes, rims, numbers], alt.Title(title, subtitle=key), zoom)
+    rims = spots.mark_text(strokeWidth=2 * zoom, strokeJoin="round", stroke=alt.expr("datum.colour"), **font)
+    numbers = spots.mark_text(color=figure.INK, **font)
+    return _framed(rows, [shapes, rims, numbers], alt.Title(title, subtitle=key), zoom)
 
 
 def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: str | None = None) -> Plot:
@@ -77,3 +81,11 @@ def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: st
     return Plot(
         _draw_protection, {"rows": protection.patches(kit, family)}, fixed | {"key": protection.key(kit.rules, family)}
     )
+
+
+def to_dress(kit: Kit, stat: str, chosen: str) -> Plot:
+    """The figure on which a click picks a place, with the `chosen` place marked."""
+    plot = body(kit, zoom=1.4, stat=stat)
+    shapes = zip(plot.data["rows"], (places.OF_CELL[shape.cell] for shape in figure.shapes()), strict=True)
+    rows = [dict(row, pick=f"place:{place}", chosen=place == chosen) for row, place in shapes]  # type: ignore[arg-type]
+    return plot._replace(data={"rows": rows})

@@ -82,7 +82,9 @@ class DeskPanel(Panel):
             if (shape := self.shape()) != self._laid_out_for:
                 self.controls = dict(self._lasting)
                 self.children = [*self._head, self.live]
-                self.children, self._laid_out_for = [*self._head, *self.lay_out(), self.live], shape
+                rows = self.lay_out()
+                last = [] if self.live in rows else [self.live]
+                self.children, self._laid_out_for = [*self._head, *rows, *last], shape
             super().refresh()
             self.follow()
         finally:

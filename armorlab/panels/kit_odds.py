@@ -1,8 +1,9 @@
 """A Rolemaster attacker's controls, and what they do to one kit and to no armor."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from armorlab.analysis.combat import worth
+from armorlab.analysis.combat import odds, worth
 from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
@@ -18,6 +19,15 @@ def attacker(rules: Ruleset) -> list[Any]:
     first = weapon.default if weapon.default in weapon.choices else None
     entries = [(name, name) for name in weapon.choices]
     return [controls.choice(weapon.label, entries, first), controls.for_field(OB, OB.default)]
+
+
+def criticals(weapon: str | None, ob: int, kits: Sequence[Kit]) -> list[float]:
+    """The chance of a critical from one attack on each kit; nothing if there are no odds."""
+    try:
+        numbered = {str(i): kit for i, kit in enumerate(kits)}
+        return odds.odds(numbered, hp=1, weapon=weapon, ob=ob)["critical"].tolist()
+    except ArmorError:
+        return []
 
 
 def beside_unarmored(kit: Kit, weapon: str | None, ob: int) -> str:

@@ -13,6 +13,8 @@ function render({ model, el }) {
     return part;
   });
   el.classList.add("armorlab-results");
+  const pick = (value) => model.send({ pick: value });
+  const beside = new Beside(pick);
   let spec, busy, stale, width, rooms;
   let plots = [];
   let shown = {};
@@ -21,7 +23,6 @@ function render({ model, el }) {
   // Python sends one chart made of rows of plots. Each plot is drawn apart, so that a row can wrap.
   function layOut() {
     const { vconcat, usermeta, config, datasets, data: ofAll, $schema } = JSON.parse(spec);
-    const pick = (value) => model.send({ pick: value });
     plots.forEach((plot) => plot.close());
     holder.style.minHeight = `${holder.offsetHeight}px`; // so that the page does not jump meanwhile
     holder.replaceChildren();
@@ -43,6 +44,7 @@ function render({ model, el }) {
       spec = model.get("spec");
       layOut();
     }
+    beside.show(frame.beside, plots[0]?.box);
     if (!rooms) {
       // Plots with a size of their own go first, as the others share what is left.
       for (const plot of plots) if (!plot.stretches) await plot.show(frame.rows, plot.measure());

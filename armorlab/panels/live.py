@@ -15,6 +15,7 @@ from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.render import html
 
 _SCRIPTS = ("keys.js", "live_plot.js", "live.js")
+_STYLES = ("live.css", "wardrobe.css")
 
 
 class View(NamedTuple):
@@ -23,6 +24,8 @@ class View(NamedTuple):
     plots: Layout
     above: str = ""
     below: str = ""
+    beside: str = ""
+    """HTML that follows the first plot."""
 
 
 @cache
@@ -46,7 +49,7 @@ def _json(rows: Rows) -> str:
 class Live(anywidget.AnyWidget):
     """Holds a chart's drawing in `spec`, and its rows and words in `frame`."""
 
-    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    _css = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _STYLES)
     spec = traitlets.Unicode("").tag(sync=True)
     frame: Any = traitlets.Dict().tag(sync=True)
 
@@ -77,7 +80,7 @@ class Live(anywidget.AnyWidget):
                 ]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
             self._above = html.block(view.above)
-            self._post(rows=rows, above=self._above, below=html.block(view.below))
+            self._post(rows=rows, above=self._above, below=html.block(view.below), beside=view.beside)
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""

@@ -27,6 +27,33 @@ function fitted(plot, room) {
   return spec;
 }
 
+// HTML that follows a plot. Like the plot's marks, its buttons send a pick.
+class Beside {
+  constructor(onPick) {
+    this.box = document.createElement("div");
+    this.box.className = "armorlab-beside tex2jax_ignore mathjax_ignore";
+    this.box.tabIndex = -1;
+    this.box.addEventListener("click", (event) => {
+      const button = event.target.closest("[data-pick]");
+      // The second click of a double click would land on whatever has moved under the pointer.
+      if (button && event.detail < 2) onPick(button.dataset.pick);
+    });
+  }
+
+  show(html, plotBox) {
+    if (!html) return this.box.remove();
+    if (plotBox.nextSibling !== this.box) plotBox.after(this.box);
+    if (html === this.html) return;
+    const buttons = () => [...this.box.querySelectorAll("[data-key]")];
+    const [focused, place] = [document.activeElement, buttons().indexOf(document.activeElement)];
+    this.box.innerHTML = this.html = html;
+    if (place < 0) return;
+    // The keyboard stays with the same piece, or where the list has grown, with the first that is new.
+    const same = focused.dataset.key !== "more:" && buttons().find((each) => each.dataset.key === focused.dataset.key);
+    (same || buttons()[place] || this.box).focus();
+  }
+}
+
 class LivePlot {
   constructor(row, spec, { stretches, rows }, onPick) {
     Object.assign(this, { spec, stretches, names: rows, onPick, sent: {} });

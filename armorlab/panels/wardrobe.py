@@ -7,6 +7,7 @@ from typing import Any
 
 import armorlab.charts
 from armorlab.analysis.combat import fights
+from armorlab.analysis.search import places
 from armorlab.analysis.search.swaps import swaps
 from armorlab.charts import bodies, changes, duels
 from armorlab.charts.plots import Plot
@@ -15,7 +16,8 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.panels import controls, kit_odds
+from armorlab.panels import controls, kit_odds, offer
+from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.kit_panel import KitPanel
 from armorlab.panels.live import View
@@ -52,7 +54,13 @@ def _chart_for(rules: Ruleset) -> tuple[Callable[..., Plot], dict[str, Any]]:
 
 
 class Wardrobe(KitPanel):
-    """Pieces by part of the body, the wearer's details, and the results with their working."""
+    """A figure to dress, lists of pieces, the wearer's details, and the results with their working."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.add_class("armorlab-wardrobe")
+        self._offered = offer.PAGE
+        self.live.on_msg(lambda _, content, __: self._picked(content["pick"]))
 
     def shape(self) -> object:
         """A change of setting needs other controls only if it regroups the slots."""
@@ -60,7 +68,7 @@ class Wardrobe(KitPanel):
         return system, self.desk.shelf[system], dict(self.kit.rules.slots)
 
     def lay_out(self) -> list[Any]:
-        """The lists and the other pages, over the wearer's details."""
+        """The figure and its offer, then the wearer's details, the lists and the other pages."""
         rules, system = self.kit.rules, self.kit.rules.system
         self._chart, self._attacker = _chart_for(rules)
         self._pickers = Pickers(self)
@@ -84,15 +92,34 @@ class Wardrobe(KitPanel):
         tabs = self._pickers.tabs(
             {title: controls.grid(page, 1 if self._loot in page else 3) for title, page in pages.items()}
         )
-        return [tabs, controls.grid([*options, *self._foe, *beneath, *self._figure_controls(rules)])]
+        over_figure = controls.grid([*self._figure_controls(rules), *self._foe]).add_class("armorlab-place")
+        return [over_figure, self.live, controls.grid([*options, *beneath]), tabs]
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
-        """The choice of what the figure shows, if there is any choice."""
+        """If there is a figure, the place chosen on it, and what it shows if there is any choice."""
         shows = list(protection.families(rules))
         if figure.says_anything(rules):
             shows.append(protection.MATERIALS)
         self._shows = controls.choice("Figure shows", [(name.replace("_", " "), name) for name in shows])
-        return [self.on(self._shows)] if len(shows) > 1 else []
+        entries = [(place.capitalize(), place) for place in places.fitting(rules)]
+        self._place = controls.choice("Place", [("All that is worn", ""), *entries])
+        if not shows:
+            return []
+        return [self.on(self._place, self._go_to), *self.watch([self._shows] if len(shows) > 1 else [])]
+
+    def _go_to(self, place: str) -> None:
+        self._place.value, self._offered = place, offer.PAGE
+
+    def _picked(self, pick: str) -> None:
+        """Answer a click on the figure or on the offer."""
+        act, _, name = pick.partition(":")
+        with self.handling():
+            if act == "place":
+                self._go_to(name)
+            elif act == "more":
+                self._offered += offer.PAGE
+            else:
+                self.desk.change(offer.changed(self.kit, act, name))
 
     def _rule(self, setting: str, value: Any) -> None:
         try:
@@ -110,13 +137,15 @@ class Wardrobe(KitPanel):
     def view(self) -> View:
         """The figure and the system's chart, under the numbers and over their working."""
         kit, attacker = self.kit, {name: control.value for name, control in self._attacker.items()}
-        plots = [self._chart(kit, **attacker)]
+        plots, foe, offered = [self._chart(kit, **attacker)], [control.value for control in self._foe], ""
         if self._shows.value:
-            plots.insert(0, bodies.body(kit, stat=self._shows.value))
+            plots.insert(0, bodies.to_dress(kit, self._shows.value, self._place.value))
+            risk = partial(kit_odds.criticals, *foe) if foe else None
+            offered = offer.at(kit, self._place.value, self._offered, risk)
         numbers = html.stats(kit, size=17)
         if self._foe:
-            numbers += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
-        return View([plots], self._verdict() + numbers, html.working(kit))
+            numbers += html.block(kit_odds.beside_unarmored(kit, *foe))
+        return View([plots], numbers, self._verdict() + html.working(kit), offered)
 
     def _verdict(self) -> str:
         """What each piece of loot would do to the kit. A slip there must not stop the rest of the panel."""

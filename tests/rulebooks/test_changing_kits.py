@@ -120,7 +120,7 @@ def test_edited_text(piecemeal, before, typed, after):
 def test_loot_says_what_choosing_it_gives(piecemeal):
     panel = al.panels.wardrobe(piecemeal.wear("Topo's mail", wear=45))
     panel.controls["Would it help?"].value = "mail byrnie"
-    assert "Armor value 75 to 90" in panel.live.frame["above"]  # 40 AV keep 15 of the wear, and the byrnie adds 65
+    assert "Armor value 75 to 90" in panel.live.frame["below"]  # 40 AV keep 15 of the wear, and the byrnie adds 65
     panel.controls["Metal body"].value = "mail byrnie"
     assert panel.kit == piecemeal.wear("Topo's leathers; mail byrnie; wear=15")
 

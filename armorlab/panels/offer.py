@@ -1,0 +1,100 @@
+"""What the wardrobe offers at one place on the body: each piece, and what a click on it would do."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from armorlab.analysis.search import places
+from armorlab.core import batches, body
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.core.names import listed
+from armorlab.core.ruleset import Ruleset
+from armorlab.core.system import Stat
+from armorlab.render.templating import plain, render
+
+PAGE = 30
+"""How many pieces are offered at first, and how many more at each asking."""
+Risk = Callable[[Sequence[Kit]], list[float]]
+"""The chance of a critical in each of some kits; or nothing, if there are no odds."""
+
+
+class Effect(NamedTuple):
+    """What becomes of one number. `gain` is 1 if that is for the better, -1 if for the worse, and otherwise 0."""
+
+    label: str
+    before: str
+    after: str
+    gain: int
+
+
+class Entry(NamedTuple):
+    """One thing to take `off` or put `on`. If the rules forbid that, `remark` says why and there is no `kit`."""
+
+    act: str
+    piece: str
+    text: str
+    remark: str = ""
+    kit: Kit | None = None
+
+
+def _stats(rules: Ruleset, place: str) -> list[Stat]:
+    """The headline, then protection at this place and in general, then costs, and drawbacks last."""
+    system, cells = rules.system, places.cells(place)
+    here = [stat for stat in system.stats if stat.where and body.cells(stat.where) & cells]
+    general = [stat for stat in system.stats if stat.on_card and stat.better and not stat.where]
+    general.sort(key=lambda stat: (bool(stat.penalty or stat.felt), stat.name in ("weight", "price")))
+    return list(dict.fromkeys([system.stat(system.headline), *here, *general]))
+
+
+def _gain(better: int, before: Any, after: Any) -> int:
+    are_numbers = all(isinstance(value, int | float) for value in (before, after))
+    return better * ((after > before) - (after < before)) if are_numbers else 0
+
+
+def _effects(kit: Kit, place: str, others: Sequence[Kit], risk: Risk | None) -> list[list[Effect]]:
+    """For each of the other kits, how it differs from this one. The headline shows even where it is the same."""
+    if not others:
+        return []
+    rules, found = kit.rules, [list[Effect]() for _ in others]
+    columns = rules.compute(batches.of_kits(rules, [k.worn for k in others], [k.given for k in others]))
+    for stat in _stats(rules, place):
+        before = kit.values[stat.name]
+        for effects, after in zip(found, columns[stat.name].tolist(), strict=True):
+            if stat.name == rules.system.headline or plain(after) != plain(before):
+                effects.append(Effect(stat.title, plain(before), plain(after), _gain(stat.better, before, after)))
+    if risk and (percents := [round(100 * chance) for chance in risk([kit, *others])]):
+        now, *later = percents
+        for effects, then in zip(found, later, strict=True):
+            effects.insert(1, Effect("Chance of a critical", f"{now}%", f"{then}%", _gain(-1, now, then)))
+    return found
+
+
+def changed(kit: Kit, act: str, piece: str) -> Kit:
+    """The kit after a click on an entry. A page may lag behind the kit, so what is done already is no error."""
+    if (act == "on") == (piece in places.worn(kit)):
+        return kit
+    return places.put_on(kit, piece) if act == "on" else kit.changed(piece)
+
+
+def _entry(kit: Kit, act: str, piece: str) -> Entry:
+    worn = places.worn(kit)
+    old = [worn[name] for name in places.replaced(kit, piece)] if act == "on" else []
+    entry = Entry(act, piece, worn.get(piece, piece))
+    try:
+        return entry._replace(remark=f"in place of {listed(old)}" if old else "", kit=changed(kit, act, piece))
+    except ArmorError as error:
+        return entry._replace(remark=str(error))
+
+
+def at(kit: Kit, place: str, most: int = PAGE, risk: Risk | None = None) -> str:
+    """The offer as HTML. With no place chosen, it lists all that is worn."""
+    worn = places.worn(kit)
+    if not place:
+        rows = [(Entry("off", piece, text, kit=kit), list[Effect]()) for piece, text in worn.items()]
+        return render("offer.html", place="", rows=rows, more=0)
+    others = places.best_first(kit, place)
+    entries = [_entry(kit, "off", piece) for piece in worn if piece in places.fitting(kit.rules)[place]]
+    entries += [_entry(kit, "on", piece) for piece in others[:most]]
+    effects = iter(_effects(kit, place, [entry.kit for entry in entries if entry.kit], risk))
+    rows = [(entry, next(effects) if entry.kit else []) for entry in entries]
+    return render("offer.html", place=place, rows=rows, more=len(others[most:]))
