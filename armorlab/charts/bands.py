@@ -210,13 +210,15 @@ def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int
     tips = [x.tip("hits"), alt.Tooltip("av:Q", title="AV"), y.tip(stat)]
     line = alt.Chart(rows).mark_line(interpolate="step-after", strokeWidth=3, color=BLUE, point={"color": BLUE})
     ends = alt.Chart(rows).transform_filter("datum.destroyed").encode(place[0])
-    words = ends.transform_calculate(words="datum.destroyed + ' destroyed'").encode(text="words:N")
+    # Each label has a line of its own over the plot, since two bases may go within a few hits.
+    ends, height = ends.transform_window(line="row_number()"), "13 * datum.line"
+    words = ends.transform_calculate(words="datum.destroyed + ' armor destroyed'").encode(text="words:N")
     layers = [
-        ends.mark_rule(color=RED, strokeDash=[4, 3]),
+        ends.mark_rule(color=RED, strokeDash=[4, 3], y=alt.expr(f"-{height}"), y2="height"),
         line.encode(*place, tooltip=tips),
         _marker(you).encode(*place, tooltip=tips),
     ]
-    layers.append(words.mark_text(y=-7, color=INK, fontSize=11))
+    layers.append(words.mark_text(y=alt.expr(f"5 - {height}"), align="right", dx=-4, color=INK, fontSize=11))
     return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)
 
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 from armorlab.charts import bands
+from armorlab.core import kit_text
 from armorlab.core.kit import Kit
+from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
 from armorlab.panels.desk import Desk
@@ -50,24 +52,52 @@ class Penalties(KitPanel):
         return View(plots, html.stats(kit, "armor_type", *names), html.working(kit, "Encumbers as", *labels))
 
 
+def _repairable(kit: Kit) -> int:
+    """The wear, on the whole kit and on its pieces, that is not lost for good."""
+    return int(kit.options["wear"] + sum(each.wear for each in kit.worn))
+
+
 class Wear(KitPanel):
-    """A kit as hits mount up."""
+    """A kit as hits mount up, and after repair. The current kit changes only when the result is kept."""
 
     def lay_out(self) -> list[Any]:
         """The controls."""
         self._hits = self.on(controls.slider("Hits taken", 0, 0, 0))
-        return [controls.grid([self._hits, *self.options("quickness_bonus")], 2)]
+        self._repair = self.on(controls.slider("AV repaired", 0, 0, 0))
+        self._keep = self.on(controls.button("Keep the result", "check"), self._keep_result)
+        return [controls.grid([self._hits, self._repair, *self.options("quickness_bonus"), self._keep], 2)]
+
+    def _after(self) -> tuple[Kit, Kit]:
+        """The kit after the hits, and then after any repair."""
+        battered, points = self.kit.after_battle(self._hits.value), self._repair.value
+        return battered, battered.repaired(points) if points else battered
+
+    def _keep_result(self, _: object) -> None:
+        self.desk.change(self._after()[1])
+        self._hits.value = self._repair.value = 0
 
     def follow(self) -> None:
-        """Set the controls from the kit; the slider reaches as far as its AV lasts."""
+        """Set the controls from the kit; the hits reach as far as its AV lasts, and the repair as far as its wear."""
         super().follow()
         self._hits.max = max((self.kit.values["av"] + 1) * self.kit.rules.constant("hits_per_wear"), self._hits.value)
+        battered, left = self._after()
+        self._repair.max = _repairable(battered)
+        self._keep.disabled = left == self.kit
 
     def view(self) -> View:
         """The whole decline, with the kit that is left after the chosen hits."""
-        left = self.kit.after_battle(self._hits.value)
+        battered, left = self._after()
+        said = [f"What is left: {kit_text.write(left.worn, {})}."]
+        if gone := [piece for piece in self.kit.pieces if piece not in left.pieces]:
+            said.append(f"Destroyed, and past repair: {listed(gone)}.")
+        wear = _repairable(battered)
+        if restored := min(self._repair.value, wear):
+            rest = f", and the other {wear - restored} is lost for good" if wear > restored else ""
+            said.append(f"The repair restores {restored} AV{rest}.")
+        else:
+            said.append(f"{wear} AV can be repaired." if wear else "There is no wear to repair.")
         numbers = html.stats(left, "base", "av", "armor_type", "wear_modifier", "db")
-        return View(bands.wear(self.kit, self._hits.value, 740), numbers, html.note(f"What is left: {left}"))
+        return View(bands.wear(self.kit, self._hits.value, 740), numbers + html.note(" ".join(said)))
 
 
 def av_to_at(subject: Kit | Ruleset) -> ArmorTypes:

@@ -39,6 +39,9 @@ class KitPanel(DeskPanel):
             controls.put(self._options[option], self.kit.options[option])
 
     def follow(self) -> None:
-        """Set the controls from the kit."""
+        """Set the controls from the kit. A slider for wear reaches as far as there is anything to wear out."""
+        kit, wear = self.kit, self.kit.rules.system.wear
         for option, control in self._options.items():
-            controls.put(control, self.kit.options[option])
+            controls.put(control, kit.options[option])
+            if wear and option in wear.options and (usual := kit.rules.options[option].slider):
+                control.max = max(usual[1], control.value, kit.using(**{option: 0}).values[wear.stat])

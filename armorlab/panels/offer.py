@@ -1,5 +1,6 @@
 """What the wardrobe offers at one place on the body: each piece, and what a click on it would do."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -22,8 +23,7 @@ class Effect(NamedTuple):
     """What becomes of one number. `gain` is 1 if that is for the better, -1 if for the worse, and otherwise 0."""
 
     label: str
-    before: str
-    after: str
+    change: str
     gain: int
 
 
@@ -46,9 +46,17 @@ def _stats(rules: Ruleset, place: str) -> list[Stat]:
     return list(dict.fromkeys([system.stat(system.headline), *here, *general]))
 
 
-def _gain(better: int, before: Any, after: Any) -> int:
-    are_numbers = all(isinstance(value, int | float) for value in (before, after))
-    return better * ((after > before) - (after < before)) if are_numbers else 0
+def _from_to(before: str, after: str) -> str:
+    return f"stays {after}" if before == after else f"{before} → {after}"
+
+
+def _effect(stat: Stat, before: Any, after: Any, in_full: bool) -> Effect:
+    """A change as a difference; or from one value to the other, if it is wanted `in_full` or they are no amounts."""
+    rise = after - before if all(isinstance(value, int | float) for value in (before, after)) else math.nan
+    gain = stat.better * ((rise > 0) - (rise < 0))
+    if in_full or math.isnan(rise) or isinstance(after, bool):
+        return Effect(stat.title, _from_to(plain(before), plain(after)), gain)
+    return Effect(stat.label, f"{'+' * (rise > 0)}{plain(rise)} {stat.unit}".strip(), gain)
 
 
 def _effects(kit: Kit, place: str, others: Sequence[Kit], risk: Risk | None) -> list[list[Effect]]:
@@ -58,14 +66,14 @@ def _effects(kit: Kit, place: str, others: Sequence[Kit], risk: Risk | None) -> 
     rules, found = kit.rules, [list[Effect]() for _ in others]
     columns = rules.compute(batches.of_kits(rules, [k.worn for k in others], [k.given for k in others]))
     for stat in _stats(rules, place):
-        before = kit.values[stat.name]
+        before, is_headline = kit.values[stat.name], stat.name == rules.system.headline
         for effects, after in zip(found, columns[stat.name].tolist(), strict=True):
-            if stat.name == rules.system.headline or plain(after) != plain(before):
-                effects.append(Effect(stat.title, plain(before), plain(after), _gain(stat.better, before, after)))
+            if is_headline or plain(after) != plain(before):
+                effects.append(_effect(stat, before, after, is_headline))
     if risk and (percents := [round(100 * chance) for chance in risk([kit, *others])]):
         now, *later = percents
         for effects, then in zip(found, later, strict=True):
-            effects.insert(1, Effect("Chance of a critical", f"{now}%", f"{then}%", _gain(-1, now, then)))
+            effects.insert(1, Effect("Critical", _from_to(f"{now}%", f"{then}%"), (then < now) - (then > now)))
     return found
 
 

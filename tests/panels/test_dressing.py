@@ -31,7 +31,7 @@ def test_the_offer_says_what_a_click_does(piecemeal):
     marked = [row["location"] for row in json.loads(panel.live.frame["rows"]["rows_0_0"]) if row["chosen"]]
     assert marked == ["front thorax"] and panel.controls["Place"].value == "front thorax"
     said = offered(panel)["on:mail hauberk"]
-    for words in ("in place of mail byrnie", "Armor type", "Armor value 65 → 80", "critical", "Weight", "Price"):
+    for words in ("in place of mail byrnie", "Armor type", "Armor value +15", "Critical", "Weight", "Price"):
         assert words in said
     assert not {"on:mail leggings", "on:kurbul backplate", "on:mail byrnie"} & set(offered(panel))
     click(panel, "on:mail hauberk")
@@ -87,7 +87,10 @@ def test_a_piece_that_cannot_go_on_says_why(adnd):
 def test_a_click_on_the_body_dresses_it(chromium, tmp_path):
     call = "import armorlab as al; al.panels.wardrobe(al.load('piecemeal').wear('ring vest'))"
     browser.write_notebook(tmp_path / "dress.ipynb", call)
-    with browser.serve(tmp_path, browser.PLAIN_LAB) as server, browser.notebook(chromium, server, "dress.ipynb") as page:
+    with (
+        browser.serve(tmp_path, browser.PLAIN_LAB) as server,
+        browser.notebook(chromium, server, "dress.ipynb") as page,
+    ):
         text = page.locator(".widget-text:has(label:text-is('Kit text')) input")
         with browser.answered(page):
             page.locator(".armorlab-chart path[aria-label*='left thighs']").first.click()

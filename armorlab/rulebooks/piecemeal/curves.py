@@ -81,6 +81,6 @@ def decay(kit: Kit) -> pd.DataFrame:
     rows = kit.sweep(wear=range(now, now + kit.values["av"] + 2))
     rows.insert(0, "hits", (rows["wear"] - now) * per_point)
     rows["destroyed"] = rows["base"].shift().where(rows["base"] != rows["base"].shift())
-    changed = (rows[["armor_type", "db"]].diff() != 0).any(axis=1)
+    changed = (rows[["armor_type", "db"]].diff() != 0).any(axis=1) | rows["destroyed"].notna()
     changed.iloc[-1] = True
     return rows[changed]
