@@ -13,7 +13,8 @@ import numpy as np
 
 from armorlab.core import body
 from armorlab.core.dice import Roll
-from armorlab.core.fields import Array, Field
+from armorlab.core.fields import Array, Field, show
+from armorlab.core.names import listed
 from armorlab.core.tables import Table
 
 if TYPE_CHECKING:
@@ -286,12 +287,22 @@ def sum_text(values: Iterable[Any]) -> str:
     return " + ".join(f"{value:g}" for value in values).replace("+ -", "- ") or "0"
 
 
+def named_sum(parts: Iterable[tuple[str, float]]) -> str:
+    """A sum to read, with what each number comes from.
+
+    >>> named_sum([("hauberk", 80), ("cowl", 15)])
+    'hauberk 80 + cowl 15'
+    """
+    return " + ".join(f"{name} {show(value)}" for name, value in parts) or "nothing adds to it"
+
+
 def cost_steps(kit: Kit, values: Values, names: Sequence[str]) -> Iterable[Step]:
     """The working of plain sums over the pieces, such as weight and price."""
     rows = [kit.rules.rows("pieces")[name] for name in names]
     for stat in map(kit.rules.system.stat, ("weight", "price")):
         parts = [row[stat.name] for row in rows]
-        rule = "a piece is not sold" if None in parts else sum_text(parts)
+        unsold = [name for name, part in zip(names, parts, strict=True) if part is None]
+        rule = f"not sold: {listed(unsold)}" if unsold else named_sum(zip(names, parts, strict=True))
         yield Step(stat.title, values[stat.name], rule, kit.rules.origin(pieces=names))
 
 

@@ -178,7 +178,7 @@ def _class_rule(kit: Kit, v: Values, suit: Worn | None, shield: Worn | None) -> 
     if suit and suit.magic:
         parts.append(f"magic {-suit.magic}")
     if shield:
-        parts.append(f"shield {-v['shield_value']} from the {v['direction']}")
+        parts.append(f"{shield.piece} {-v['shield_value']} from the {v['direction']}")
     if v["direction"] == "rear":
         parts.append("no Dexterity from the rear")
     else:
@@ -191,7 +191,7 @@ def _class_rule(kit: Kit, v: Values, suit: Worn | None, shield: Worn | None) -> 
 
 def _head_rule(v: Values, suit: Worn | None, helm: Worn | None) -> str:
     if helm:
-        cover = "the great helm"
+        cover = f"the {helm.piece}"
     elif suit and not v["bareheaded"]:
         cover = "the suit's own helmet"
     else:

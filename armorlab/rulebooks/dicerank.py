@@ -12,7 +12,7 @@ from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Display, Stat, Step, System, Values, sum_text
+from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Display, Stat, Step, System, Values, named_sum
 from armorlab.core.tables import Rows, Table, weakest
 
 REGIONS = ("head", "torso", "arms", "legs")
@@ -89,6 +89,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
         "dice_rank": rank,
         "dice": np.where(rolled.astype(bool), rolled, "none")[rules.band("ranks", "dice_rank", rank)],
         "mean_points": mean,
+        "helmet": helmet,
         "strength": np.where(o["grade"].astype(bool), o["grade"], grade),
         "flank_bonus": np.where(helmet, rules.constant("helmet_flank_bonus"), rules.constant("flank_bonus")),
         "fatigue_check": total["face"] > 0,
@@ -138,11 +139,12 @@ def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
 def steps(kit: Kit, v: Values) -> Iterable[Step]:
     """The working of one kit."""
     rules, raised = kit.rules, v["visor"] == "raised"
-    rows = [rules.rows("pieces")[name] for name in kit.pieces]
-    points = [row["points"] for row in rows if row["points"] and not (raised and row["slot"] == "face")]
+    rows = {name: rules.rows("pieces")[name] for name in kit.pieces}
+    lifted = [name for name, row in rows.items() if raised and row["slot"] == "face"]
+    points = [(name, row["points"]) for name, row in rows.items() if row["points"] and name not in lifted]
     made, ranked = rules.origin(pieces=kit.pieces), rules.origin(ranks=[v["dice_rank"]])
-    visor = "; a raised visor leaves the face bare" if raised else ""
-    yield Step("Points", v["points"], sum_text(points) + visor, made)
+    visor = "; a raised visor leaves the face bare" if lifted else ""
+    yield Step("Points", v["points"], named_sum(points) + visor, made)
     if rules.settings["method"] == "coverage":
         reached = [
             name for name, s in rules.rows("coverage_steps").items() if v[f"bare_{s['region']}"] >= s["min_bare"]
@@ -153,20 +155,26 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     else:
         floor = rules.rows("ranks")[v["dice_rank"]]["min_points"]
         yield Step("Dice rank", v["dice_rank"], f"{v['points']} points reach {floor}", ranked)
-        grading = "the points method reads this row"
-    yield Step("Dice", v["dice"], "no armor check" if v["dice"] == "none" else "a roll of 1 to 3 protects", ranked)
+        grading = "the usual strength when ranking by points"
+    is_checked = v["dice"] != "none"
+    yield Step("Dice", v["dice"], "a roll of 1 to 3 protects" if is_checked else "no armor check", ranked)
     gives = f"rolls of 1, 2 and 3 stop {listed(rules.rows('strengths')[v['strength']][roll] for roll in ROLLS)} degrees"
     stated = kit.options["grade"] is not None
     origin = weakest([rules.origin(strengths=[v["strength"]]), "source" if stated else "inferred"])
-    yield Step("Strength", v["strength"], f"{'as stated' if stated else grading}; {gives}", origin)
+    rule = f"{'as stated' if stated else grading}; {gives}" if is_checked else "it counts only in an armor check"
+    yield Step("Strength", v["strength"], rule, origin)
     fixed = rules.origin(constants=rules.rows("constants"))
-    yield Step("Flanker's bonus (ranks)", v["flank_bonus"], "a helmet narrows the wearer's vision", fixed)
-    yield Step("Fatigue check", v["fatigue_check"], "after any hit or critical miss with the face closed", "source")
-    yield Step(
-        "Skill penalty", v["skill_penalty"], "for an unfamiliar, ill-fitting or damaged helmet; never stacks", fixed
-    )
+    rule = "a helmet narrows the wearer's vision" if v["helmet"] else "the usual bonus, as the head is bare"
+    yield Step("Flanker's bonus (ranks)", v["flank_bonus"], rule, fixed)
+    rule = "after any hit or critical miss with the face closed" if v["fatigue_check"] else "the face is open"
+    yield Step("Fatigue check", v["fatigue_check"], rule, "source")
+    rule = "the helmet is familiar and fits" if v["helmet"] else "the head is bare"
+    if v["helmet"] and (v["unfamiliar_helmet"] or v["bad_helmet"]):
+        rule = "for an unfamiliar, ill-fitting or damaged helmet; never stacks"
+    yield Step("Skill penalty", v["skill_penalty"], rule, fixed)
     exposed = [area for area in AIMED if not v[f"covers_{area}"]]
-    yield Step("Open to aimed attacks", listed(exposed), "these meet no armor check", "inferred")
+    rule = "these meet no armor check" if exposed else "every area that can be aimed at is covered"
+    yield Step("Open to aimed attacks", listed(exposed), rule if is_checked else "no attack meets a check", "inferred")
 
 
 def layers(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:

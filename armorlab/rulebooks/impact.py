@@ -20,7 +20,7 @@ from armorlab.core.system import (
     Step,
     System,
     Values,
-    sum_text,
+    named_sum,
 )
 from armorlab.core.tables import Table, weakest
 
@@ -81,12 +81,12 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         yield Step(name.capitalize(), pieces[name]["armor_class"], rule, pieces[name]["origin"])
     made, worn = rules.origin(pieces=kit.pieces), [pieces[name]["armor_class"] for name in kit.pieces]
     agile = weakest([made, rules.origin(dexterity=[v["dexterity_band"]])])
-    natural = f" + {v['natural_armor']} natural" if v["natural_armor"] else ""
-    yield Step("Soak", v["soak"], sum_text(worn) + natural, made)
+    natural = [("natural armor", v["natural_armor"])] if v["natural_armor"] else []
+    yield Step("Soak", v["soak"], named_sum([*zip(kit.pieces, worn, strict=True), *natural]), made)
     yield Step("Maximum Dexterity", v["max_dexterity"], f"{rules.constant('max_dexterity')} - {sum(worn)} worn", made)
     rule = f"Dexterity {v['dexterity']} counts as {v['capped_dexterity']}"
     yield Step("Dexterity modifier", v["dexterity_modifier"], rule, agile)
-    yield Step("Armor class", v["armor_class"], sum_text([v["soak"], v["dexterity_modifier"]]), agile)
+    yield Step("Armor class", v["armor_class"], f"soak {v['soak']}, Dexterity {v['dexterity_modifier']:+}", agile)
     yield Step("Piercing armor class", v["piercing_armor_class"], f"{v['armor_class']} - {v['padding']} padding", agile)
 
 

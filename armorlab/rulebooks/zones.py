@@ -8,6 +8,7 @@ from armorlab.core import dice, tables
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field
 from armorlab.core.kit import Kit
+from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import (
     Attack,
@@ -21,8 +22,8 @@ from armorlab.core.system import (
     System,
     Values,
     cost_steps,
+    named_sum,
     specials,
-    sum_text,
 )
 from armorlab.core.tables import Table, weakest
 
@@ -97,17 +98,18 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         )
         yield Step(rules.system.stat(f"ac_{zone}").label, v[f"ac_{zone}"], rule, made)
     for defense, scores in DEFENSES.items():
-        parts = [str(base), f"level {v['level'] // rules.constant('level_step'):+}"]
-        parts += [f"{' or '.join(map(str.title, scores))} {v[f'{defense}_modifier']:+}"]
+        terms = [str(base), f"level {v['level'] // rules.constant('level_step'):+}"]
+        terms += [f"{' or '.join(map(str.title, scores))} {v[f'{defense}_modifier']:+}"]
         shields = [name for name in kit.pieces if defense == "reflex" and name in rules.rows("reflex")]
         if shields:
-            parts.append(f"shield {v['shield_reflex']:+}")
+            terms.append(f"{listed(shields)} {v['shield_reflex']:+}")
         where = f"strikes the {STRIKES[defense]}" if defense in STRIKES else "the same in every zone"
         yield Step(
-            defense.title(), v[defense], f"{', '.join(parts)}; {where}", weakest([fixed, rules.origin(reflex=shields)])
+            defense.title(), v[defense], f"{', '.join(terms)}; {where}", weakest([fixed, rules.origin(reflex=shields)])
         )
     for stat, applies in zip(map(rules.system.stat, SUMMED), ("off speed", "off Stealth and Acrobatics"), strict=False):
-        yield Step(stat.title, v[stat.name], f"{sum_text(row[stat.name] for row in rows)} {applies}", made)
+        parts = [(name, row[stat.name]) for name, row in zip(kit.pieces, rows, strict=True) if row[stat.name]]
+        yield Step(stat.title, v[stat.name], f"{named_sum(parts)}, {applies}" if parts else "no piece has one", made)
     yield from cost_steps(kit, v, kit.pieces)
     yield from specials(kit)
 

@@ -106,7 +106,8 @@ def test_nothing_and_next_to_nothing(piecemeal):
 
 def test_the_bow_modifier_is_explained(piecemeal):
     steps = piecemeal.wear("mail hauberk").explain().set_index("step")
-    assert tuple(steps.loc["Bow modifier"]) == (-15, "0 + 7 + 12 + 7 = 26, so -15", "source")
+    why = "mail hauberk, from shoulder to hand: 0 + 7 + 12 + 7 = 26, so -15"
+    assert tuple(steps.loc["Bow modifier"]) == (-15, why, "source")
 
 
 def test_layers_add_on_the_arms_and_a_dash_is_nothing(piecemeal):

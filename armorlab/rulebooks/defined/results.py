@@ -16,7 +16,7 @@ from armorlab.core.kit import Kit
 from armorlab.core.kit_text import Worn
 from armorlab.core.names import Names, listed, quote, squash
 from armorlab.core.ruleset import Ruleset, per_ruleset
-from armorlab.core.system import Batch, Columns, Stat, Step, Values, sum_text
+from armorlab.core.system import Batch, Columns, Stat, Step, Values, named_sum
 from armorlab.rulebooks.defined import hit_table
 from armorlab.rulebooks.defined.catalogue import Catalogue, Row
 from armorlab.rulebooks.defined.functions import UserFunction, label_for
@@ -275,16 +275,24 @@ class Results:
         )
         for each in kit.worn:
             row = pieces[each.piece]
-            cells = [f"{name} {show(value)}" for name, value in row.items() if name not in unsaid and value is not None]
+            cells = [
+                f"{name.replace('_', ' ')} {show(value)}"
+                for name, value in row.items()
+                if name not in unsaid and value is not None
+            ]
             yield Step(label_for(row["slot"]), str(each), ", ".join(cells) or "worn", row["origin"])
-        wearer = ", ".join(f"{name} {show(value)}" for name, value in kit.options.items())
+        wearer = ", ".join(f"{name.replace('_', ' ')} {show(value)}" for name, value in kit.options.items())
         rolls = {stat.name: stat.dice for stat in self.stats if stat.dice}
         for stat in (stat for stat in self.stats if not stat.family and stat.name not in rolls.values()):
             rule = f"by {self._judge.title}" + (f", with {wearer}" if wearer else "")
             if stat.name in totals:
                 parts = [pieces[name][self._table.totals[stat.name]] for name in kit.pieces]
                 unsold = stat.name == "price" and None in parts
-                rule = "a piece is not sold" if unsold else sum_text(part or 0 for part in parts)
+                rule = (
+                    "a piece is not sold"
+                    if unsold
+                    else named_sum(zip(kit.pieces, (part or 0 for part in parts), strict=True))
+                )
             elif places := self._places.get(stat.name):
                 between = "; " if stat.name in self._rolled else ", "
                 listing = between.join(

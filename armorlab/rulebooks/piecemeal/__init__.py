@@ -12,7 +12,7 @@ from armorlab.core.kit import Kit
 from armorlab.core.names import listed, quote
 from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, sum_text
+from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, named_sum, sum_text
 from armorlab.core.tables import Table, weakest
 from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
@@ -50,7 +50,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     yield Step("Base armor", v["base"], _base_rule(kit, v), weakest([materials, typed]))
     wear = sum(each.wear + each.lost for each in kit.intact) + v["wear_left"]
     less_wear = f" - {wear} wear" if wear else ""
-    yield Step("Armor value", v["av"], sum_text(row["av"] for row in rows) + less_wear, made)
+    yield Step(
+        "Armor value", v["av"], named_sum((name, rules.rows("pieces")[name]["av"]) for name in names) + less_wear, made
+    )
     floor = rules.rows("armor_types")[v["armor_type"]]["min_av"]
     rule = f"AV {v['av']} reaches {floor}" if v["av"] >= floor else f"AV {v['av']} is under {floor}, so the lowest type"
     yield Step("Armor type", v["armor_type"], f"{rule} on the {v['base']} table" if names else "no armor", typed)
@@ -62,13 +64,15 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     yield Step("Maneuver modifier", v["maneuver"], f"{rule}, at best {v['maneuver_trained']}", origin)
     yield Step("Quickness penalty", v["quickness_penalty"], f"AT {v['encumbers_as']}", typed)
     arms = {name: [value or 0 for value in arm_values(rules, name)] for name in names}
-    rule = ", ".join(f"{name} {sum(each)}" for name, each in arms.items() if each) or "the arms are bare"
+    sleeves = [name for name in names if arms[name]]
+    rule = named_sum((name, sum(arms[name])) for name in sleeves) if sleeves else "the arms are bare"
     yield Step("Arm covering", v["arm_covering"], rule, materials)
     total = f"{sum_text(value for each in arms.values() for value in each)} = {v['arm_covering']}"
+    total = f"{listed(sleeves)}, from shoulder to hand: {total}" if sleeves else "the arms are bare"
     origin = weakest([materials, rules.origin(missile_bands=[v["band"]])])
     yield Step("Bow modifier", v["bow_modifier"], f"{total}, so {v['bow_modifier']}", origin)
     yield Step("Crossbow modifier", v["crossbow_modifier"], f"arm covering {v['arm_covering']}", origin)
-    if magic := [f"+{each.magic}" for each in kit.intact if each.magic]:
+    if magic := [f"{each.piece} +{each.magic}" for each in kit.intact if each.magic]:
         yield Step("Magic bonus", v["magic_bonus"], f"the mean of {listed(magic)}", "source")
     if v["wear_modifier"]:
         rule = f"{floor - v['av']} under {floor}, at {rules.constant('db_per_point')} a point"
