@@ -150,7 +150,8 @@ def _clash(rules: Ruleset, first: str, second: str) -> str:
     if first == second:
         return f"{first!r} is worn twice. Name it once."
     setting = rules.system.slot_setting
-    remedy = f", or load the rules with {setting[0]}={setting[1]!r}" if setting else ""
+    labels = {field.name: field.label for field in rules.system.settings}
+    remedy = f", or change the setting {labels[setting[0]]} to {setting[1]!r}" if setting else ""
     return f"{first!r} and {second!r} both take the {rules.rows('pieces')[first]['slot']} slot. Wear one{remedy}."
 
 

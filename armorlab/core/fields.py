@@ -40,6 +40,7 @@ class Field:
     that a panel offers. As an option, a field may bare the locations `uncovers` whenever it is not at its default,
     and `is_armor` says that an unarmored wearer lacks it. `since` is the first format of stored files to have it.
     A row of a sheet that holds nothing but a `remark` is a note, and no part of the table.
+    `words` pairs a choice with what players call it, where that is not its name.
     """
 
     name: str
@@ -59,6 +60,11 @@ class Field:
     since: int = 1
     remark: bool = False
     aliases: tuple[tuple[str, str], ...] = ()
+    words: tuple[tuple[Any, str], ...] = ()
+
+    def worded(self, value: Any) -> str:
+        """A value as players say it."""
+        return dict(self.words).get(value) or show(value)
 
     @cached_property
     def _choices(self) -> Names[Any]:

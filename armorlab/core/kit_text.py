@@ -116,7 +116,7 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
         name, magic = _MAGIC.sub("", name, count=1).strip(), (found[1] or found[2]).replace(" ", "")
     if piece := rules.piece_names.get(re.sub(r"/ ?2$", "", name)):
         if any(state.values()) and not rules.system.wears:
-            raise ArmorError(f"{rules.name} has no rules for wear. Write {piece!r} alone.")
+            raise ArmorError(f"{rules.title} has no rules for wear. Write {piece!r} alone.")
         return Item((Worn(piece, _magic(rules, piece, magic), **state),))
     kits = rules.rows("kits") if named else {}
     if kit := rules.kit_names.get(text) if named else None:
@@ -125,17 +125,17 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
         return Item((), ((SHIELD, rules.options[SHIELD].read(re.sub(f"(?i) {SHIELD}$", "", text))),))
     option, equals, value = text.partition("=")
     if equals and option:
-        return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.name).items()))
+        return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.title).items()))
     hint = Names([*rules.positions, *kits], rules.aliases).hint(name)
     if re.search(r"&|\b(and|with)\b", name):
         hint = "Put a semicolon or a comma between pieces."
-    raise ArmorError(f"No piece {quote(name)} in {rules.name}. {hint}")
+    raise ArmorError(f"No piece {quote(name)} in {rules.title}. {hint}")
 
 
 def _magic(rules: Ruleset, piece: str, typed: str) -> int:
     most = int(rules.max_magic[rules.positions[piece]])
     if not most and typed.strip("+0"):
-        raise ArmorError(f"{piece!r} cannot be magical in {rules.name}. Write it without {typed}.")
+        raise ArmorError(f"{piece!r} cannot be magical in {rules.title}. Write it without {typed}.")
     return int(Field(f"The magic on {piece!r}", "whole", high=most).read(typed))
 
 

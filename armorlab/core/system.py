@@ -66,7 +66,7 @@ class Stat(NamedTuple):
     A `penalty` is a drawback of armor in play. `where` puts the number on those locations of the body figure.
     Stats of one `family`, such as protection against edges at each location, are shown there together.
     `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
-    If the number is the mean of a roll, `dice` names the stat that says what to roll.
+    If the number is the mean of a roll, `dice` names the stat that says what to roll. `words` are as for a `Field`.
     """
 
     name: str
@@ -80,6 +80,11 @@ class Stat(NamedTuple):
     family: str = ""
     felt: str = ""
     dice: str = ""
+    words: tuple[tuple[Any, str], ...] = ()
+
+    def worded(self, value: Any) -> Any:
+        """A value as players say it."""
+        return dict(self.words).get(value, value)
 
     @property
     def title(self) -> str:
@@ -189,7 +194,9 @@ class Display(NamedTuple):
     the keywords `chart_asks`. The duel offers the parts of the situation in `duel_asks`, each with its first value,
     or else all of them; a duel with no kits given has `duel_kit`, a label and kit text. A card repeats the steps of
     the working that are named in `card_steps`, and adds the first stat of each pair in `card_if_unlike` where it
-    differs from the second. With `criticals`, the wardrobe shows the chance of a Rolemaster critical.
+    differs from the second. The steps in `tile_steps` stand beside the headline. With `criticals`, the wardrobe shows
+    the chance of a Rolemaster critical. From a kit and the attacker's situation, `idle` gives each option, setting or
+    part of the situation that changes nothing in the wardrobe just now, with the reason.
     """
 
     example: str = ""
@@ -200,6 +207,8 @@ class Display(NamedTuple):
     card_steps: tuple[str, ...] = ("Special",)
     card_if_unlike: tuple[tuple[str, str], ...] = ()
     criticals: bool = False
+    tile_steps: tuple[str, ...] = ()
+    idle: Callable[[Kit, Values], Iterable[tuple[str, str]]] | None = None
 
 
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:

@@ -95,7 +95,7 @@ def _entries(field: Field) -> list[tuple[str, Any]]:
         values = (True, False)
     elif field.kind == "whole" and field.high - field.low <= MOST_LISTED:
         values = range(int(field.low), int(field.high) + 1)
-    return [(show(value), value) for value in values]
+    return [(field.worded(value), value) for value in values]
 
 
 def for_fields(fields: Iterable[Field], values: Mapping[str, Any]) -> dict[str, Any]:

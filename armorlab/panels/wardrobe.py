@@ -5,6 +5,8 @@ from functools import partial
 from inspect import signature, unwrap
 from typing import Any
 
+import ipywidgets as widgets
+
 import armorlab.charts
 from armorlab.analysis.combat import fights
 from armorlab.analysis.search import places
@@ -15,6 +17,7 @@ from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
+from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls, kit_odds, offer
 from armorlab.panels.desk import Desk
@@ -89,11 +92,47 @@ class Wardrobe(KitPanel):
         self._settings = controls.for_fields(system.settings, rules.settings)
         if self._settings:
             pages["Settings"] = [self.on(each, partial(self._rule, name)) for name, each in self._settings.items()]
+        self._reasons: list[tuple[list[Any], Any]] = []
         tabs = self._pickers.tabs(
-            {title: controls.grid(page, 1 if self._loot in page else 3) for title, page in pages.items()}
+            {title: self._explained(page, 1 if self._loot in page else 3) for title, page in pages.items()}
         )
         over_figure = controls.grid([*self._figure_controls(rules), *self._foe]).add_class("armorlab-place")
-        return [over_figure, self.live, controls.grid([*options, *beneath]), tabs]
+        return [over_figure, self.live, self._explained([*options, *beneath], 3), tabs]
+
+    def _explained(self, group: list[Any], columns: int) -> Any:
+        """Controls over a place for the reasons why any of them does nothing."""
+        reasons = widgets.HTML().add_class("armorlab-why")
+        self._reasons.append((group, reasons))
+        return widgets.VBox([controls.grid(group, columns), reasons])
+
+    def _situation(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self._attacker.items()}
+
+    def _under_attack(self) -> Kit:
+        """The kit as the chart's attacker meets it: a bow, for one, makes the attack a missile."""
+        kit, rules = self.kit, self.kit.rules
+        if rules.system.combat is None or rules.system.combat.implied is None:
+            return kit
+        options = fights.facing(rules, fights.read_situation(rules, self._situation()), kit.options)
+        return kit.using(**{name: options[name] for name, value in kit.options.items() if options[name] != value})
+
+    def _explain_idle(self) -> None:
+        """Dim each control that changes nothing just now, and say why. It can still be set."""
+        rules, named = self.kit.rules, self._options | self._settings | self._attacker
+        if (idle := rules.system.display.idle) is None:
+            return
+        situation = fights.read_situation(rules, self._situation()) if rules.system.combat else {}
+        why = {named[name]: reason for name, reason in idle(self._under_attack(), situation) if name in named}
+        for group, reasons in self._reasons:
+            labels: dict[str, list[str]] = {}
+            for control in group:
+                (control.add_class if control in why else control.remove_class)("armorlab-idle")
+                if control in why:
+                    labels.setdefault(why[control], []).append(f"\u201c{control.description}\u201d")
+            notes = [
+                html.note(f"No effect now from {listed(each, 'or')}: {reason}.") for reason, each in labels.items()
+            ]
+            reasons.value, reasons.layout.display = html.block("".join(notes)), None if notes else "none"
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """If there is a figure, the place chosen on it, and what it shows if there is any choice."""
@@ -133,10 +172,11 @@ class Wardrobe(KitPanel):
         self._pickers.follow()
         for setting, control in self._settings.items():
             controls.put(control, self.kit.rules.settings[setting])
+        self._explain_idle()
 
     def view(self) -> View:
         """The figure and the system's chart, under the numbers and over their working."""
-        kit, attacker = self.kit, {name: control.value for name, control in self._attacker.items()}
+        kit, attacker = self._under_attack(), self._situation()
         plots, foe, offered = [self._chart(kit, **attacker)], [control.value for control in self._foe], ""
         if self._shows.value:
             plots.insert(0, bodies.to_dress(kit, self._shows.value, self._place.value))
@@ -152,7 +192,7 @@ class Wardrobe(KitPanel):
         if not self._loot.value.strip():
             return ""
         try:
-            return html.frame(swaps(self.kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
+            return html.frame(swaps(self._under_attack(), self._loot.value)[["piece", "replaces", "better", "worse"]])
         except ArmorError as error:
             return html.problem(str(error))
 

@@ -96,12 +96,18 @@ def stats(kit: Kit, *names: str, size: int = 20) -> str:
     for name in names or (stat.name for stat in system.stats if stat.on_card):
         unlike = (other for other, usual in system.display.card_if_unlike if usual == name)
         chosen += [name, *(other for other in unlike if values[other] != values[name])]
-    return tiles(((system.stat(name).title, values[name]) for name in chosen), size)
+    pairs = [(stat.title, stat.worded(values[stat.name])) for stat in map(system.stat, chosen)]
+    if system.display.tile_steps and not names:
+        after = chosen.index(system.headline) + 1
+        pairs[after:after] = [(s.step, s.value) for s in kit.steps() if s.step in system.display.tile_steps]
+    return tiles(pairs, size)
 
 
 def working(kit: Kit, *only: str) -> str:
     """A kit's working as a table, or `only` some steps of it."""
-    return table(["Step", "Value", "Why", "Origin"], (s for s in kit.steps() if not only or s.step in only))
+    stats = {stat.title: stat for stat in kit.rules.system.stats}
+    steps = (s._replace(value=stats[s.step].worded(s.value)) if s.step in stats else s for s in kit.steps())
+    return table(["Step", "Value", "Why", "Origin"], (s for s in steps if not only or s.step in only))
 
 
 def picture(kit: Kit, width: int) -> str:
@@ -122,7 +128,7 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
     """A kit at a glance: the figure, the numbers, any `details`, and what rests on inferred or house values."""
     steps, rules = kit.steps(), kit.rules
     notes = [("Rules", rules.label)] if name and rules.label != rules.name else []
-    notes += [(rules.options[option].label, value) for option, value in kit.given.items()]
+    notes += [(rules.options[option].label, rules.options[option].worded(value)) for option, value in kit.given.items()]
     notes += details
     notes += [(step.step, step.value) for step in steps if step.step in rules.system.display.card_steps]
     for origin, words in _RESTS_ON.items():

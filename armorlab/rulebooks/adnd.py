@@ -33,6 +33,15 @@ BULKS = ("non", "fairly", "bulky")
 RATINGS = range(2, 11)
 NEEDS = {"suit": ("armor_class", "move", "removal"), "shield": ("shield_value", "blocks"), "helm": ("armor_class",)}
 BUCKLER = "buckler"
+PAST_THE_SHIELD = "AC once the shield is used up"
+BULK_WORDS = (("non", "not bulky"), ("fairly", "fairly bulky"))
+MAGIC_RULES = {
+    "campaign": "the campaign",
+    "dmg": "the Dungeon Masters Guide",
+    "weightless": "the weightless reading",
+    "polyhedron 1": "Polyhedron 1",
+    "polyhedron 7": "Polyhedron 7",
+}
 
 
 def _of(rules: Ruleset, column: str, piece: Array, bare: float) -> Array:
@@ -121,7 +130,7 @@ def refusals(rules: Ruleset, batch: Batch) -> Iterable[tuple[Array, str]]:
     helmed = batch.total(rules.column("pieces", "slot") == "helm") > 0
     yield helmed & batch.options["bareheaded"], "A wearer in a helm is not bareheaded. Leave out one or the other."
     rated = np.isnan(batch.options["monster_ac"]) & ~np.isnan(batch.options["monster_rating"])
-    yield rated, "monster_rating goes with monster_ac. Give the monster's AC too."
+    yield rated, "A monster's rating goes with the monster's own AC. Give that too."
 
 
 def roll_needed(rules: Ruleset, level: int, armor_class: Array) -> Array:
@@ -211,7 +220,7 @@ def _shield_rule(rules: Ruleset, v: Values) -> str:
 def _burden_steps(kit: Kit, v: Values, suit: Worn | None) -> Iterable[Step]:
     rules, note, origin = kit.rules, "", kit.rules.origin(pieces=kit.pieces)
     if suit and suit.magic:
-        note = f"; magic armor by the {rules.settings['magic_armor']} rule"
+        note = f"; magic armor as in {MAGIC_RULES[rules.settings['magic_armor']]}"
         origin = weakest([origin, rules.origin(magic_rules=[rules.settings["magic_armor"]])])
     yield Step("Bulk", v["bulk"], f"the bulkiest piece{note}", origin)
     yield Step("Move (inches)", v["move"], f"set by the suit{note}", origin)
@@ -236,6 +245,10 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     suit, shield, helm = by_slot.get("suit"), by_slot.get("shield"), by_slot.get("helm")
     made, agile = rules.origin(pieces=kit.pieces), rules.origin(dexterity=[v["dexterity_band"]])
     yield Step("Armor class", v["armor_class"], _class_rule(kit, v, suit, shield), weakest([made, agile]))
+    if blocks := v["attacks_blocked"]:
+        who = "a second attacker" if blocks == 1 else f"any attacker after {blocks} uses in a round"
+        rule = f"what {who} meets: {_class_rule(kit, v, suit, None)}"
+        yield Step(PAST_THE_SHIELD, v["open_class"], rule, weakest([made, agile]))
     unrated = np.isnan(v["armor_rating"])
     rule = "a monster given by AC has none" if unrated else "armor and shield, no magic or Dexterity"
     yield Step("Armor rating", v["armor_rating"], rule, made)
@@ -246,6 +259,52 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     if suit:
         yield _removal_step(rules, v, suit)
     yield from specials(kit)
+
+
+def _idle_with_shield(kit: Kit, situation: Values, shield: Values | None) -> Iterable[tuple[str, str]]:
+    rules, v = kit.rules, kit.values
+    weapon = rules.rows("weapons").get(situation["weapon"])
+    is_large = shield is not None and shield["blocks"] >= rules.constant("large_shield_blocks")
+    is_better = is_large and rules.settings["large_shield_missiles"] > 1
+    if shield is None:
+        yield "shield_use", "no shield is carried"
+    if not is_large:
+        yield from ((name, "no large shield is carried") for name in ("missile", "large_shield_missiles"))
+    elif weapon and weapon["missile"]:
+        yield "missile", "the attacker's weapon is a missile already"
+    elif not is_better:
+        yield "missile", "under Settings, a large shield is no better against missiles"
+    if is_large and not v["missile"]:
+        yield "large_shield_missiles", "the attack is not a missile"
+    if BUCKLER not in kit.pieces or rules.settings["shield_use"] != "book":
+        why = "it matters only to a buckler, when Settings has shields used up by every attack"
+        yield from (("opponents", why), ("small_wearer", why))
+    elif v["small_wearer"]:
+        yield "opponents", "a halfling's or gnome's buckler counts as a small shield"
+    if weapon and rules.settings["weapon_adjustments"] == "off" and not is_better:
+        yield "weapon", "weapon adjustments are off under Settings"
+
+
+def idle(kit: Kit, situation: Values) -> Iterable[tuple[str, str]]:
+    """The controls that change nothing for this kit, and why."""
+    rules, v = kit.rules, kit.values
+    rows = {rules.rows("pieces")[name]["slot"]: rules.rows("pieces")[name] for name in kit.pieces}
+    yield from _idle_with_shield(kit, situation, rows.get("shield"))
+    yield "large", "it changes only a named weapon's damage, and this page shows the chance to hit"
+    if "shield" not in rows and not rules.rows("dexterity")[v["dexterity_band"]]["adjustment"]:
+        yield "direction", "there is no shield or Dexterity adjustment to lose"
+    if not kit.pieces:
+        yield "bareheaded", "no suit is worn, so the head is bare already"
+    if not v["bareheaded"]:
+        yield "intelligent", "such a foe aims only at a wearer who is marked Bareheaded"
+    if "suit" in rows and kit.options["monster_ac"] is not None:
+        yield "monster_rating", "the suit gives the rating"
+    if situation["weapon"] is None:
+        yield "weapon_adjustments", "no weapon is chosen under Attacker"
+    if not any(each.magic and each.piece in rules.suits for each in kit.worn):
+        yield "magic_armor", "no magic suit is worn"
+    if "suit" not in rows or rows["suit"]["book_move"] is None:
+        yield "scale_move", "no scale mail is worn"
 
 
 def faults(rules: Ruleset) -> Iterable[str]:
@@ -317,17 +376,39 @@ SYSTEM = System(
         tables.KITS,
     ),
     settings=(
-        Field("shield_use", "choice", "Shields used up by", "campaign", choices=("campaign", "book")),
-        Field("large_shield_missiles", "choice", "Large shield vs missiles", 1, choices=(1, 2)),
+        Field(
+            "shield_use",
+            "choice",
+            "Shields used up by",
+            "campaign",
+            choices=("campaign", "book"),
+            words=(("campaign", "hits and near misses (campaign)"), ("book", "every attack (book)")),
+        ),
+        Field(
+            "large_shield_missiles",
+            "choice",
+            "Large shield vs missiles",
+            1,
+            choices=(1, 2),
+            words=((1, "1 point of AC"), (2, "2 points of AC")),
+        ),
         Field(
             "magic_armor",
             "choice",
             "Magic armor rule",
             "campaign",
-            choices=("campaign", "dmg", "weightless", "polyhedron 1", "polyhedron 7"),
+            choices=tuple(MAGIC_RULES),
+            words=tuple(MAGIC_RULES.items()),
         ),
         Field("weapon_adjustments", "choice", "Weapon adjustments", "off", choices=("off", "on")),
-        Field("scale_move", "choice", "Move in scale mail", 9, choices=(9, 6)),
+        Field(
+            "scale_move",
+            "choice",
+            "Move in scale mail",
+            9,
+            choices=(9, 6),
+            words=((9, "9 inches (campaign)"), (6, "6 inches (book)")),
+        ),
     ),
     options=(
         Field("dexterity", "whole", "Dexterity", 10, low=3, high=18, slider=(3, 18)),
@@ -344,7 +425,7 @@ SYSTEM = System(
         Stat("armor_rating", "Armor rating", -1),
         Stat("head_armor_class", "Head armor class", -1, where="Sk Fa"),
         Stat("attacks_blocked", "Attacks blocked", 1),
-        Stat("bulk", "Bulk"),
+        Stat("bulk", "Bulk", words=BULK_WORDS),
         Stat("move", "Move", 1, "inches", penalty=True, felt="movement"),
         Stat("weight", "Weight", -1, "lb"),
         Stat("encumbrance", "Encumbrance", -1, "lb", on_card=False),
@@ -356,7 +437,9 @@ SYSTEM = System(
     display=Display(
         example="sergeant",
         chart="shield_use",
-        chart_asks=("level", "weapon", "intelligent"),
+        chart_asks=("level", "weapon", "intelligent", "opponents"),
+        tile_steps=(PAST_THE_SHIELD,),
+        idle=idle,
         duel_asks=(("level", 1),),
         duel_kit=("AD&D chain mail", "chain mail"),
     ),

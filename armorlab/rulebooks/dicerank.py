@@ -177,6 +177,22 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     yield Step("Open to aimed attacks", listed(exposed), rule if is_checked else "no attack meets a check", "inferred")
 
 
+def idle(kit: Kit, situation: Values) -> Iterable[tuple[str, str]]:
+    """The controls that change nothing for this kit, and why."""
+    v = kit.values
+    if not any(kit.rules.rows("pieces")[name]["slot"] == "face" for name in kit.pieces):
+        yield "visor", "nothing is worn on the face"
+    for name, other in (("unfamiliar_helmet", "bad_helmet"), ("bad_helmet", "unfamiliar_helmet")):
+        if not v["helmet"]:
+            yield name, "the head is bare"
+        elif v[other] and not v[name]:
+            yield name, "the helmet has its penalty already, which never stacks"
+    if v["dice"] == "none":
+        yield "aim", "this kit has no armor check to get past"
+    elif all(v[f"covers_{area}"] for area in AIMED):
+        yield "aim", "every area that can be aimed at is covered"
+
+
 def layers(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
     """Each piece is one layer. A new material that is not `like` a known one takes after the nearest in points."""
     book, like = rules.book.rows("materials"), {}
@@ -268,7 +284,16 @@ SYSTEM = System(
         tables.ALIASES,
         tables.KITS,
     ),
-    settings=(Field("method", "choice", "Method", "points", choices=("points", "coverage")),),
+    settings=(
+        Field(
+            "method",
+            "choice",
+            "Method",
+            "points",
+            choices=("points", "coverage"),
+            words=(("points", "rank by points"), ("coverage", "rank by coverage")),
+        ),
+    ),
     options=(
         Field("visor", "choice", "Visor", "down", choices=("down", "raised"), uncovers="Fa"),
         Field("grade", "choice", "Stated strength", refers="strengths", optional=True, is_armor=True),
@@ -286,7 +311,11 @@ SYSTEM = System(
     ),
     headline="dice_rank",
     display=Display(
-        chart="armor_check", chart_asks=("aim",), duel_asks=(("degree", 2),), duel_kit=("dice rank mail", "mail suit")
+        chart="armor_check",
+        chart_asks=("aim",),
+        idle=idle,
+        duel_asks=(("degree", 2),),
+        duel_kit=("dice rank mail", "mail suit"),
     ),
     compute=compute,
     steps=steps,

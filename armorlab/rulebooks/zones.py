@@ -114,6 +114,16 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     yield from specials(kit)
 
 
+def idle(kit: Kit, situation: Values) -> Iterable[tuple[str, str]]:
+    """The scores that count for nothing beside a higher one."""
+    v = kit.values
+    for defense, pair in DEFENSES.items():
+        for name, other in (pair, pair[::-1]):
+            if v[name] < v[other] and (name != "dexterity" or v["heavy"]):
+                armor = ", and heavy armor takes Dexterity off AC" if name == "dexterity" else ""
+                yield name, f"{other.title()} is higher, so it sets {defense.title()}{armor}"
+
+
 def _score(name: str) -> Field:
     return Field(name, "whole", name.title(), 10, low=1, high=40, slider=(3, 24))
 
@@ -160,6 +170,7 @@ SYSTEM = System(
     display=Display(
         chart="weak_zones",
         chart_asks=("bonus",),
+        idle=idle,
         duel_asks=(("zone", "chest"),),
         duel_kit=("zones chainmail", "chainmail"),
     ),
@@ -170,7 +181,14 @@ SYSTEM = System(
         blow,
         (
             Field("zone", "choice", "Zone struck", choices=tuple(z.replace("_", " ") for z in ZONES), optional=True),
-            Field("defense", "choice", "Defense", "ac", choices=("ac", *DEFENSES)),
+            Field(
+                "defense",
+                "choice",
+                "Defense",
+                "ac",
+                choices=("ac", *DEFENSES),
+                words=(("ac", "AC"), *((name, name.title()) for name in DEFENSES)),
+            ),
         ),
         origin="supplied",
     ),

@@ -190,7 +190,7 @@ def test_taking_a_piece_off_destroys_nothing(piecemeal):
 
 def test_layering(piecemeal):
     helms = "plate great helm", "ring half helm"
-    with pytest.raises(al.ArmorError, match=r"'ring half helm' and 'plate great helm'.*layering='free'"):
+    with pytest.raises(al.ArmorError, match=r"'ring half helm' and 'plate great helm'.*Layering to 'free'"):
         piecemeal.wear(*helms)
     free = piecemeal.amend(layering="free")
     assert free.wear(*helms).stats().av == 27

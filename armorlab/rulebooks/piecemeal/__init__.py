@@ -90,6 +90,17 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
     yield from cost_steps(kit, v, names)
 
 
+def idle(kit: Kit, situation: Values) -> Iterable[tuple[str, str]]:
+    """The controls that change nothing for this kit, and why."""
+    v = kit.values
+    if not kit.pieces:
+        yield from ((name, "nothing is worn") for name in ("wear", "lost"))
+    if v["maneuver_untrained"] == v["maneuver_trained"]:
+        yield "skill", f"training makes no difference in armor type {v['encumbers_as']}"
+    if sum(av >= low for av, low in zip(v["by_base"], lookup(kit.rules).minimum, strict=False)) < 2:
+        yield "base_choice", "this kit has no choice of base"
+
+
 def layers(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
     """Each piece is one layer. A new material that is not `like` a known one takes after the last on its base."""
     materials = rules.rows("materials")
@@ -221,8 +232,20 @@ SYSTEM = System(
             "Base chosen by",
             "worst of base",
             choices=("worst of base", "resulting type", "best protection"),
+            words=(
+                ("worst of base", "the clumsiest material"),
+                ("resulting type", "the clumsiest armor type"),
+                ("best protection", "the highest armor type"),
+            ),
         ),
-        Field("layering", "choice", "Layering", "slots", choices=("slots", "free")),
+        Field(
+            "layering",
+            "choice",
+            "Layering",
+            "slots",
+            choices=("slots", "free"),
+            words=(("slots", "one piece in each slot"), ("free", "free: any pieces together")),
+        ),
     ),
     options=(
         Field("wear", "whole", "Wear (AV lost)", 0, slider=(0, 120), is_armor=True),
@@ -259,6 +282,7 @@ SYSTEM = System(
         card_steps=("Destroyed",),
         card_if_unlike=(("missile_db", "db"), ("encumbers_as", "armor_type")),
         criticals=True,
+        idle=idle,
     ),
     compute=compute,
     steps=steps,

@@ -1,0 +1,137 @@
+"""What the wardrobe and the curves panels say: players' words, named pieces, and why a control does nothing."""
+
+import html
+import json
+import re
+
+import ipywidgets as widgets
+import pytest
+
+import armorlab as al
+from tests import generate
+
+JARGON = re.compile(
+    r"\w*_\w*|\b(adnd|dicerank|dmg|non|nan|None|True|False|worst of base|resulting type)\b|fairly(?! bulky)"
+    r"|\bal\.\w+|\w=|\w\(\)"
+)
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def text(markup):
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", markup)).split())
+
+
+def on_controls(widget):
+    yield from (getattr(widget, name, None) or "" for name in ("description", "placeholder", "tooltip"))
+    yield from getattr(widget, "titles", ())
+    yield from getattr(widget, "_options_labels", ())
+    if isinstance(widget, widgets.HTML):
+        yield text(widget.value)
+    for child in getattr(widget, "children", ()):
+        yield from on_controls(child)
+
+
+def shown(panel):
+    """All that the panel shows but the kit's text, which is for storing."""
+    titles = re.findall(r'"(?:title|subtitle|text)": "([^"]*)"', panel.live.spec)
+    results = [text(panel.live.frame[part]) for part in ("above", "beside", "below")]
+    return " | ".join([*on_controls(panel), *titles, *results])
+
+
+def test_the_wardrobe_and_cards_use_players_words(rules):
+    panel, pieces = al.panels.wardrobe(rules), list(rules.positions)
+    panel.controls["Place"].value = "forearms"
+    for i, kit in enumerate([rules.wear(), *list(rules.kits().values())[:4], *generate.kits(rules, 5)]):
+        panel.kit = kit
+        panel.controls["Would it help?"].value = [pieces[0], "no such thing", f"{pieces[-1]} +1"][i % 3]
+        assert not JARGON.search(shown(panel))
+        assert not JARGON.search(text(kit._repr_html_()))
+
+
+@pytest.mark.parametrize("make", ["av_to_at", "penalties", "wear"])
+def test_the_curves_use_players_words(piecemeal, make):
+    panel = getattr(al.panels, make)(piecemeal.wear("Topo's mail", quickness_bonus=15, wear=70))
+    assert not JARGON.search(shown(panel))
+    panel.controls["Kit text"].value = "ring half helm; plate great helm"
+    assert "Wear one" in shown(panel) and not JARGON.search(shown(panel))
+
+
+def test_a_sum_in_the_working_names_its_pieces(rules):
+    for kit in generate.kits(rules, 20):
+        for step in kit.steps():
+            assert not re.match(r"[\d.]+ \+ [\d.]+", step.rule), step
+            if step.step.startswith(("Weight", "Armor value", "Soak")):
+                assert all(each.piece in step.rule for each in kit.intact), step
+
+
+def test_dice_rank_speaks_only_of_what_is_there(dicerank):
+    bare, helmed = (
+        " ".join(kit.explain()["rule"]) for kit in (dicerank.wear(visor="raised"), dicerank.wear("mail suit"))
+    )
+    assert not re.search("helmet|visor|rolls of", bare)
+    assert "a helmet narrows" in helmed and "rolls of 1, 2 and 3" in helmed
+
+
+def test_the_ac_behind_a_used_up_shield(adnd):
+    assert "4 Armor class 5 AC once the shield is used up" in shown(
+        al.panels.wardrobe(adnd.wear("chain mail; buckler"))
+    )
+    assert "shield is used up" not in shown(al.panels.wardrobe(adnd.wear("chain mail")))
+
+
+def test_the_tile_agrees_with_the_chart_for_missiles(adnd):
+    panel = al.panels.wardrobe(adnd.amend(large_shield_missiles=2).wear("chain mail; large shield"))
+    panel.controls["Weapon"].value = next(name for name, row in adnd.rows("weapons").items() if row["missile"])
+    assert text(panel.live.frame["above"]).startswith("3 Armor class")
+    assert json.loads(panel.live.frame["rows"]["rows_0_1"])[0]["y"] == pytest.approx(0.2)  # 17 or more hits AC 3
+
+
+def test_opponents_says_why_it_does_nothing_until_it_does(adnd):
+    panel = al.panels.wardrobe(adnd.wear("chain mail; buckler"))
+    assert "“Opponents”: it matters only to a buckler" in shown(panel)
+    panel.controls["Shields used up by"].value = "book"
+    before = panel.live.frame["rows"]["rows_0_1"]
+    panel.controls["Opponents"].value = 3
+    assert "“Opponents”" not in shown(panel) and panel.live.frame["rows"]["rows_0_1"] != before
+
+
+def test_a_control_that_is_said_to_do_nothing_does_nothing(rules):
+    panel = al.panels.wardrobe(rules)
+
+    def results():
+        return panel.live.frame["above"], {k: rows for k, rows in panel.live.frame["rows"].items() if k.endswith("_1")}
+
+    for kit in [rules.wear(), *generate.kits(rules, 3)]:
+        panel.kit = kit
+        before = results()
+        for control in [each for each in panel.controls.values() if "armorlab-idle" in each._dom_classes]:
+            was = control.value
+            if isinstance(control, widgets.Dropdown):
+                control.index = (control.index + 1) % len(control.options)
+            else:
+                control.value = {widgets.Checkbox: not was, widgets.Text: "1"}.get(type(control), 1 + (was == 1))
+            assert results() == before, (str(kit), control.description)
+            control.value = was
+
+
+def test_wear_is_repaired_and_kept(piecemeal):
+    panel = al.panels.wear(piecemeal.wear("mail hauberk"))
+    panel.controls["Hits taken"].value = 65
+    assert panel.controls["AV repaired"].max == 6
+    panel.controls["AV repaired"].value = 4
+    assert "78 Armor value" in shown(panel) and "the other 2 is lost for good" in shown(panel)
+    panel.controls["Keep the result"].click()
+    assert panel.kit == piecemeal.wear("mail hauberk", lost=2) and panel.controls["Hits taken"].value == 0
+    panel.controls["Undo"].click()
+    assert panel.kit == piecemeal.wear("mail hauberk")
+
+
+@pytest.mark.parametrize(("make", "label"), [("wear", "Hits taken"), ("av_to_at", "Wear (AV lost)")])
+def test_wear_reaches_destruction(piecemeal, make, label):
+    panel = getattr(al.panels, make)(max(piecemeal.kits().values(), key=lambda kit: kit.values["av"]))
+    panel.controls[label].value = panel.controls[label].max
+    assert " 0 Armor value" in shown(panel) and "Destroyed" in shown(panel)
