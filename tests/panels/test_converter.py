@@ -41,7 +41,7 @@ def test_a_change_of_system_takes_the_kit_along_and_loses_none(adnd, zones):
 )
 def test_pasted_text_finds_its_system(adnd, text, system):
     panel = al.panels.converter(adnd.wear("ring mail +1"))
-    assert f"That is a kit of {system}." in move(panel, kit_text=text)
+    assert f"That is a kit of {al.load(system).title}." in move(panel, kit_text=text)
     assert (panel.kit, panel.controls["System"].value) == (al.load(system).wear(text), system)
     move(panel, system="adnd")
     assert panel.kit == adnd.wear("ring mail +1")
@@ -54,7 +54,7 @@ def test_pasted_text_with_a_slip_gets_the_advice_of_its_own_system(adnd):
 
 
 def test_pasted_text_of_two_systems_names_both(piecemeal):
-    assert "If you meant zones" in move(al.panels.converter(piecemeal), kit_text="leather")
+    assert "If you meant Hit zones" in move(al.panels.converter(piecemeal), kit_text="leather")
 
 
 def test_the_lists_dress_the_kit_in_whichever_system(adnd, piecemeal):

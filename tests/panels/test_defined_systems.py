@@ -11,7 +11,7 @@ import pytest
 import armorlab as al
 from armorlab.charts import outputs
 from tests import defined
-from tests.panels.test_panels import in_a_folder_of_its_own, move, upload, words  # noqa: F401
+from tests.panels.test_panels import in_a_folder_of_its_own, inputs, move, upload, words  # noqa: F401
 
 TABLE = pd.DataFrame({"piece": ["jack", "coat", "helm"], "slot": ["body", "body", "head"], "armor": [1.5, 3, 1]})
 
@@ -47,7 +47,7 @@ def sent(panel, name):
 
 def test_every_control_of_the_wardrobe_works(own):
     panel = al.panels.wardrobe(own)
-    for control in panel.controls.values():
+    for control in inputs(panel):
         if isinstance(control, widgets.Dropdown):
             control.index = len(control.options) - 1 if control.options else None
         elif not isinstance(control, widgets.Text):
@@ -132,4 +132,4 @@ def test_charts_keep_variants_and_near_neighbours_apart():
     chart = al.charts.damage_stopped(al.odds([rules.wear("plate") for rules in (book, book.labelled("mine"))]))
     assert list(chart.data["label"]) == ["plate (fifth)", "plate (mine)"]
     dots = al.charts.rankings(book, defined.harn()).data.set_index("label")
-    assert dots.crowded["leather"] and not dots.crowded["padded"]  # both are AC 11, and leather is a little better
+    assert dots.crowded["scale mail"] and not dots.crowded["breastplate"]  # at AC 14, only ring mail is near scale

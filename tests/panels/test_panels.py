@@ -19,7 +19,12 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 
 def words(panel):
-    return panel.live.frame["above"] + panel.live.frame["below"]
+    return (panel.desk.remark if hasattr(panel, "desk") else "") + panel.live.frame["above"] + panel.live.frame["below"]
+
+
+def inputs(panel):
+    """The controls that have a value and stay within one system."""
+    return [c for label, c in panel.controls.items() if label != "System" and not isinstance(c, widgets.Button)]
 
 
 def move(panel, **values):
@@ -50,7 +55,7 @@ def downloads(panel):
 
 def test_every_control_of_every_wardrobe_works(rules):
     panel = al.panels.wardrobe(rules)
-    for control in panel.controls.values():
+    for control in inputs(panel):
         was = control.value
         if isinstance(control, widgets.Dropdown):
             control.index = len(control.options) - 1
