@@ -66,7 +66,6 @@ class Stat(NamedTuple):
     Stats of one `family`, such as protection against edges at each location, are shown there together.
     `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
     If the number is the mean of a roll, `dice` names the stat that says what to roll.
-    A `proxy` only stands for protection: it orders armor, but the odds say whether more of it is better.
     """
 
     name: str
@@ -80,7 +79,6 @@ class Stat(NamedTuple):
     family: str = ""
     felt: str = ""
     dice: str = ""
-    proxy: bool = False
 
     @property
     def title(self) -> str:

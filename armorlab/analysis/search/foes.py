@@ -109,10 +109,3 @@ def read(wearer: Kit, keywords: Against) -> Attacker:
     protection = _column(rules, "critical" if "critical" in extras else "stopped")
     key = (*group.situation.items(), *group.bonus.tolist(), group.rolls[0].label, *group.rolls[0].chances.tolist(), hp)
     return Attacker(key, group, implied, hp, naked.mean.item(), tuple(map(stat, names)), protection)
-
-
-def usual(wearer: Kit) -> Attacker | None:
-    """The attacker of `odds` with no keywords, if these rules have odds."""
-    if wearer.rules.system.combat is None:
-        return None
-    return read(wearer, {})

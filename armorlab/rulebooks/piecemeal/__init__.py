@@ -231,8 +231,8 @@ SYSTEM = System(
     ),
     stats=(
         Stat("base", "Base armor"),
-        Stat("av", "Armor value", 1, proxy=True),
-        Stat("armor_type", "Armor type", 1, proxy=True),
+        Stat("av", "Armor value", 1),
+        Stat("armor_type", "Armor type", 1),
         Stat("maneuver_trained", "Maneuver, trained", 1, penalty=True, on_card=False),
         Stat("maneuver_untrained", "Maneuver, untrained", 1, penalty=True, on_card=False),
         Stat("maneuver", "Maneuver modifier", 1, felt="maneuver"),
