@@ -42,7 +42,7 @@ def test_what_a_kit_encumbers_as(seed, base_choice):
 def test_wearable_kits_equal_brute_force(piecemeal):
     few = ["leather vest", "leather shoes", "quilt tunic", "ring half helm", "scale vest", "kurbul backplate"]
     few += ["kurbul breastplate", "plate breastplate", "plate backplate"]
-    kits = every_kit(piecemeal, [[piece] for piece in few])
+    kits = every_kit(piecemeal, [[piece for piece in slot if piece in few] for slot in piecemeal.slots.values()])
     kits = kits[[not al.why_not_wearable(piecemeal.wear(text)) for text in kits.pieces]]
     found = al.frontier(piecemeal, wearable=True, exclude=set(piecemeal.positions) - set(few))
     assert list(zip(found.armor_type, found.price, found.weight, strict=True)) == pareto(kits, "armor_type")
