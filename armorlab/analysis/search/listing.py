@@ -72,9 +72,8 @@ def kits(
         parent, piece = np.arange(len(chosen)).repeat(len(slot)), np.tile(np.array(slot, np.int32), len(chosen))
         code, covered, spent = code[parent] + codes[piece], covered[parent] | masks[piece], spent[parent] + cost[piece]
         balance = balance[parent] + tips[piece]
-        settled: Array | list[int] = (
-            ~tips[[each for rest in slots[done:] for each in rest]].any(axis=0) if tips.size else []
-        )
+        unfilled = [each for rest in slots[done:] for each in rest] if tips.size else []
+        settled = np.count_nonzero(tips[unfilled], axis=0) == 0  # the pairs that no later slot can even up
         keep = np.flatnonzero(((covered | to_come) == cover) & ~balance[:, settled].any(axis=1))
         if summary is not None:  # in order of cost within each group of equal kits, all but the first few are surplus
             keys = [code, covered, *balance.T[balance[keep].any(axis=0)]]
