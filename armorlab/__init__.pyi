@@ -12,6 +12,9 @@ from .analysis.combat.odds import break_even as break_even
 from .analysis.combat.odds import damage_odds as damage_odds
 from .analysis.combat.odds import odds as odds
 from .analysis.combat.odds import survival as survival
+from .analysis.combat.worth import armor_type_odds as armor_type_odds
+from .analysis.combat.worth import safer_unarmored as safer_unarmored
+from .analysis.combat.worth import safest_kits as safest_kits
 from .analysis.conversion.convert import Conversion as Conversion
 from .analysis.conversion.convert import convert as convert
 from .analysis.conversion.surveys import conversion_table as conversion_table

@@ -111,8 +111,8 @@ def notebook(browser, server, name, height=900, run=True):
 
 
 def frame(page):
-    """The number of the view that the page's panel shows, once it shows one."""
-    return page.locator("[data-frame]:not([data-frame=working])").get_attribute("data-frame")
+    """The number of the view that the page's first panel shows, once it shows one."""
+    return page.locator("[data-frame]:not([data-frame=working])").first.get_attribute("data-frame")
 
 
 @contextmanager
@@ -125,7 +125,7 @@ def answered(page):
 
 def slide(page, label, share):
     """Drag a slider's handle some share of the way along its track."""
-    slider = page.locator(f".widget-slider:has(label:text-is('{label}'))")
+    slider = page.locator(f'.widget-slider:has(label:text-is("{label}"))')
     slider.locator(".noUi-handle").hover()
     box = slider.locator(".noUi-base").bounding_box()
     page.mouse.down()
@@ -143,7 +143,7 @@ def type_in(page, label, text):
     box.press("Enter")
 
 
-def upload(page, path):
+def upload(page, path, label="Upload"):
     with page.expect_file_chooser() as chooser:
-        page.locator(".widget-upload").click()
+        page.locator(f".widget-upload:text-is('{label}')").click()
     chooser.value.set_files(path)

@@ -71,6 +71,8 @@ ANALYSES = {
     "damage_odds": lambda rules: al.damage_odds(few(rules)),
     "survival": lambda rules: al.survival(few(rules), rounds=3),
     "break_even": lambda rules: al.break_even(rules=rules),
+    "armor_type_odds": al.armor_type_odds,
+    "safer_unarmored": al.safer_unarmored,
     "optimize": best,
     "frontier": al.frontier,
     "upgrades": lambda rules: al.upgrades(kit(rules)),
@@ -92,6 +94,7 @@ CHART_ARGUMENTS = {
     "damage_taken": lambda rules: [al.damage_odds(few(rules))],
     "survival": lambda rules: [al.survival(few(rules), rounds=3)],
     "break_even": lambda rules: [al.break_even(rules=rules)],
+    "safest_kits": lambda rules: [al.safest_kits(rules)],
     "method_gap": lambda rules: [rules],
     "mode_switch": lambda rules: [rules],
     "conversions": lambda rules: [al.conversion_table(few(rules), other(rules))],
@@ -107,7 +110,8 @@ PANELS = {"duel": lambda rules: al.panels.duel(few(rules)), "party": party, "con
 ONLY_FOR = {
     name: systems.split()
     for systems, names in {
-        "piecemeal": "av_to_at maneuver_bands quickness_bands missile_bands wear penalties",
+        "piecemeal": "av_to_at maneuver_bands quickness_bands missile_bands wear penalties worth_wearing risk_by_ob "
+        "safest_kits armor_type_odds safer_unarmored",
         "adnd": "shield_use",
         "dicerank": "armor_check method_gap",
         "zones": "weak_zones",

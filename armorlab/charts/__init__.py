@@ -1,6 +1,6 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
-from armorlab.charts import bands, bodies, changes, duels, frontiers
+from armorlab.charts import bands, bodies, changes, duels, frontiers, risks
 from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn
 
@@ -11,6 +11,10 @@ maneuver_bands = drawn(bands.maneuver_bands)
 quickness_bands = drawn(bands.quickness_bands)
 missile_bands = drawn(bands.missile_bands)
 wear = drawn(bands.wear)
+
+worth_wearing = drawn(risks.worth_wearing)
+risk_by_ob = drawn(risks.risk_by_ob)
+safest_kits = drawn(risks.safest_kits)
 
 damage_stopped = drawn(duels.damage_stopped)
 damage_taken = drawn(duels.damage_taken)
@@ -55,10 +59,13 @@ __all__ = [
     "offline",
     "quickness_bands",
     "rankings",
+    "risk_by_ob",
+    "safest_kits",
     "shield_use",
     "survival",
     "weak_zones",
     "wear",
+    "worth_wearing",
 ]
 
 

@@ -22,10 +22,18 @@ def _bases(rules: Ruleset) -> tuple[str, ...]:
     return tuple(curves.types(rules)["base"].unique())
 
 
+def _colours(bases: tuple[str, ...]) -> list[str]:
+    return [_BASES.get(base, (GREEN, PINK, GREY)[i % 3]) for i, base in enumerate(bases)]
+
+
+def base_colours(rules: Ruleset) -> tuple[tuple[str, str], ...]:
+    """Each base with the colour that it has in every chart."""
+    return tuple(zip(_bases(rules), _colours(_bases(rules)), strict=True))
+
+
 def _by_base(bases: tuple[str, ...], legend: bool = True) -> Any:
-    colours = [_BASES.get(base, (GREEN, PINK, GREY)[i % 3]) for i, base in enumerate(bases)]
     key = alt.Legend(title="Base armor", orient="bottom", titleOrient="left") if legend else None
-    return alt.Color("base:N", scale=alt.Scale(domain=list(bases), range=colours), legend=key)
+    return alt.Color("base:N", scale=alt.Scale(domain=list(bases), range=_colours(bases)), legend=key)
 
 
 def _marker(you: Data) -> Chart:
@@ -141,7 +149,7 @@ def maneuver_bands(subject: Kit | Ruleset, skill: int | None = None, width: int 
     if skill is None:
         skill = kit.options["skill"] if kit else 0
     rows = curves.maneuvers(rules, rules.options["skill"].read(skill))
-    rows["yours"] = rows["armor_type"] == (kit.values["armor_type"] if kit else -1)
+    rows["yours"] = rows["armor_type"] == (kit.values["encumbers_as"] if kit else -1)
     return Plot(_draw_maneuver, {"rows": rows}, {"bases": _bases(rules), "width": width})
 
 
@@ -157,7 +165,7 @@ def quickness_bands(subject: Kit | Ruleset, width: int = 320) -> Plot:
     """
     rules, kit = curves.subject(subject)
     rows = curves.types(rules)
-    rows = rows.assign(yours=rows["armor_type"] == (kit.values["armor_type"] if kit else -1))
+    rows = rows.assign(yours=rows["armor_type"] == (kit.values["encumbers_as"] if kit else -1))
     return Plot(_draw_quickness, {"rows": rows}, {"bases": _bases(rules), "width": width})
 
 

@@ -1,17 +1,19 @@
 """Charts of combat odds."""
 
+import math
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import odds, tactics
+from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
 from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Plot
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import DECIMALS
+from armorlab.core.fields import DECIMALS, show
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import HIT_POINTS
@@ -24,20 +26,36 @@ _HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
 _DEGREES = ("none", "minor", "moderate", "critical")
 _RESULTS = ("hit", "mean_damage", "stopped", "mean_rounds", "round", "standing", "taken", "chance", "unit", "origin")
+_REMARKS = ("critical", "note")
+_LETTER = 5.6  # pixels, in a subtitle
 
 
 def _labelled(frame: pd.DataFrame, along: str = "") -> pd.DataFrame:
     """A frame from the odds, with a `label` made of the kit and whatever varies, but for the axis `along`."""
     if not isinstance(frame, pd.DataFrame) or "kit" not in frame:
         return frame
-    label = frame["kit"].astype("str")
-    for name in (name for name in frame.columns if name not in ("kit", along, *_RESULTS)):
-        if frame[name].nunique() > 1 and frame.groupby("kit", sort=False)[name].nunique().max() > 1:
-            words = frame[name].astype("str")
-            label += " (" + words + ")" if name == "system" else f", {name} " + words
+    label, is_repeated = frame["kit"].astype("str"), False
+    for name in frame.columns:
+        if name in ("kit", along, *_RESULTS) or str(name).split("_")[0] in _REMARKS or frame[name].nunique() < 2:
+            continue
+        alike = ["kit", "system"] if "system" in frame and name != "system" else ["kit"]
+        if (varies := frame.groupby(alike, sort=False)[name].transform("nunique") > 1).any():
+            words = frame[name].map(lambda value: show(value) if isinstance(value, float) else str(value))
+            words = " (" + words + ")" if name == "system" else f", {'OB' if name == 'ob' else name} " + words
+            label += words.where(varies, "")
+            is_repeated |= not varies.all()
     if "unit" in frame and frame["unit"].nunique() > 1:
         label = label.where(frame["unit"] == HIT_POINTS, label + " (" + frame["unit"] + ")")
-    return frame.assign(label=label)
+    # A kit whose system ignores what varies has the same rows for each value of it.
+    return frame.assign(label=label).drop_duplicates() if is_repeated else frame.assign(label=label)
+
+
+def notes(frame: pd.DataFrame) -> list[str]:
+    """What rows from the odds say of their figures; with several systems, each note names its own."""
+    if not {"note", "system"} <= set(frame.columns):
+        return []
+    said = dict.fromkeys(zip(frame["system"].tolist(), frame["note"].tolist(), strict=True))
+    return [f"{system}: {note}" if len(said) > 1 else note for system, note in said if isinstance(note, str)]
 
 
 def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
@@ -51,7 +69,8 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
         The plot's width in pixels.
     """
     rows = columns(_labelled(odds), "al.odds", label="label", x="stopped")
-    axis = Axis("Share of an unarmored wearer's damage", SHARE, (0, 1))
+    least = rows["x"].min()  # some armor is worse than none
+    axis = Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
     return Plot(
         marks.bars,
         {"rows": rows},
@@ -76,6 +95,7 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
         "series": "",
         "size": (width, 190),
         "key_columns": 4 if width >= 600 else 2,
+        "notes": tuple(line for note in notes(standing) for line in wrap(note, max(int(width / _LETTER), 20))),
     }
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
 
@@ -165,7 +185,7 @@ def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
 
 
 def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
-    """How often is a wearer hit at each attack bonus, with the kit and without?
+    """How often is a wearer hit at each attack bonus or OB, with the kit and without?
 
     Parameters
     ----------
@@ -176,11 +196,14 @@ def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    attacker.setdefault("bonus", range(-2, 13))
+    own = fights.combat(as_kit(kit).rules).own_bonus
+    along = fights.situation_fields(kit.rules)[own] if own else fights.BONUS
+    attacker.setdefault(along.name, np.linspace(*along.slider, 16).round() if own and along.slider else range(-2, 13))
     attacker.setdefault("hp", 1)  # the chance to hit does not depend on it, and 1 is quickest
     found = odds.odds(_with_and_without(kit), **attacker)
-    rows = columns(_labelled(found, along="bonus"), "al.odds", x="bonus", y="hit", series="label")
-    fixed = {"title": "How often is the wearer hit?", "x": _BONUS, "y": _HIT, "series": "", "size": (width, 210)}
+    rows = columns(_labelled(found, along.name), "al.odds", x=along.name, y="hit", series="label")
+    x = Axis(along.label, "d")
+    fixed = {"title": "How often is the wearer hit?", "x": x, "y": _HIT, "series": "", "size": (width, 210)}
     return Plot(marks.lines, {"rows": rows}, fixed)
 
 

@@ -66,13 +66,22 @@ def clusters(rows: Data, title: str, x: str, y: Axis, width: int) -> Chart:
     return chart.properties(title=title, width=width, height=190)
 
 
-def lines(rows: Data, title: str, x: Axis, y: Axis, series: str, size: tuple[int, int], key_columns: int = 4) -> Chart:
+def lines(
+    rows: Data,
+    title: str,
+    x: Axis,
+    y: Axis,
+    series: str,
+    size: tuple[int, int],
+    key_columns: int = 4,
+    notes: tuple[str, ...] = (),
+) -> Chart:
     """Lines through `x` and `y`, one for each `series`."""
     colour = _series("series", _legend(series, key_columns))
     tips = [alt.Tooltip("series:N", title=series or "Line"), x.tip("x"), y.tip("y")]
     chart = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2, clip=False)
     return chart.encode(x.on(alt.X, "x"), y.on(alt.Y, "y"), colour, tooltip=tips).properties(
-        title=title, width=size[0], height=size[1]
+        title=alt.Title(title, subtitle=list(notes)) if notes else title, width=size[0], height=size[1]
     )
 
 
@@ -86,7 +95,8 @@ def bars(rows: Data, title: str, x: Axis, width: int, coloured: bool = False, st
         tooltip=[alt.Tooltip("label:N", title="Name"), x.tip("x")],
     )
     colour = _series("label", None) if coloured else alt.value(BLUE)
-    values = base.mark_text(align="left", dx=4, color=INK).encode(text=alt.Text("x:Q", format=x.format))
+    values = base.transform_calculate(end="max(datum.x, 0)").mark_text(align="left", dx=4, color=INK)
+    values = values.encode(x.on(alt.X, "end"), text=alt.Text("x:Q", format=x.format))
     return (base.mark_bar(clip=True).encode(color=colour) + values).properties(
         title=title, width=width, height=alt.Step(step)
     )

@@ -187,7 +187,8 @@ class Display(NamedTuple):
     Panels start from the named kit `example`. The wardrobe draws `chart`, a name in `al.charts`, with controls for
     the keywords `chart_asks`. The duel offers the parts of the situation in `duel_asks`, each with its first value,
     or else all of them; a duel with no kits given has `duel_kit`, a label and kit text. A card repeats the steps of
-    the working that are named in `card_steps`.
+    the working that are named in `card_steps`, and adds the first stat of each pair in `card_if_unlike` where it
+    differs from the second. With `criticals`, the wardrobe shows the chance of a Rolemaster critical.
     """
 
     example: str = ""
@@ -196,6 +197,8 @@ class Display(NamedTuple):
     duel_asks: tuple[tuple[str, Any], ...] | None = None
     duel_kit: tuple[str, str] | None = None
     card_steps: tuple[str, ...] = ("Special",)
+    card_if_unlike: tuple[tuple[str, str], ...] = ()
+    criticals: bool = False
 
 
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:

@@ -7,8 +7,20 @@ from armorlab.panels.duel import duel
 from armorlab.panels.house_rules import house_rules
 from armorlab.panels.party import party
 from armorlab.panels.wardrobe import wardrobe
+from armorlab.panels.worth_wearing import worth_wearing
 
-__all__ = ["av_to_at", "best_kit", "converter", "duel", "house_rules", "party", "penalties", "wardrobe", "wear"]
+__all__ = [
+    "av_to_at",
+    "best_kit",
+    "converter",
+    "duel",
+    "house_rules",
+    "party",
+    "penalties",
+    "wardrobe",
+    "wear",
+    "worth_wearing",
+]
 
 
 def __dir__() -> list[str]:

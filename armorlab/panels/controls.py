@@ -14,6 +14,7 @@ from armorlab.panels.upload_button import Uploader
 
 WIDTH = 860
 MOST_LISTED = 40
+SPREADSHEETS = ".csv,.tsv,.txt,.xlsx"
 NONE = ("-", "")
 """The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
 _LABEL = {"description_width": "116px"}
@@ -130,9 +131,9 @@ def grid(children: Iterable[Any], columns: int | str = 3) -> Any:
     return widgets.GridBox(list(children), layout=widgets.Layout(grid_template_columns=template, overflow="visible"))
 
 
-def uploader(label: str) -> Any:
-    """A button that takes one spreadsheet from the reader's computer."""
-    return Uploader(description=label, accept=".csv,.tsv,.txt,.xlsx", most_bytes=disk.MOST_BYTES)
+def uploader(label: str, accept: str = SPREADSHEETS) -> Any:
+    """A button that takes one file from the reader's computer."""
+    return Uploader(description=label, accept=accept, most_bytes=disk.MOST_BYTES)
 
 
 def with_upload(control: Any, read: Callable[[Path], Any]) -> Any:

@@ -42,7 +42,7 @@ class Penalties(KitPanel):
         names = ("maneuver", "quickness_penalty", "db", "arm_covering", "bow_modifier", "crossbow_modifier")
         plots = [[bands.maneuver_bands(kit), bands.quickness_bands(kit)], [bands.missile_bands(kit)]]
         labels = [kit.rules.system.stat(name).label for name in names]
-        return View(plots, html.stats(kit, "armor_type", *names), html.working(kit, *labels))
+        return View(plots, html.stats(kit, "armor_type", *names), html.working(kit, "Encumbers as", *labels))
 
 
 class Wear(KitPanel):

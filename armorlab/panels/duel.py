@@ -29,13 +29,24 @@ def _offered(rules: Ruleset) -> list[Field]:
     fields, asks = fights.situation_fields(rules), rules.system.display.duel_asks
     if asks is None:
         asks = tuple((field.name, field.default) for field in fights.combat(rules).situation)
-    return [replace(fields[name], default=first, aliases=()) for name, first in asks]
+    offered = []
+    for name, first in asks:
+        field = fields[name]
+        if field.refers and first is not None and first not in field.choices:  # a house rule has removed it
+            first = next(iter(field.choices), None)
+        offered.append(replace(field, default=first, aliases=()))
+    return offered
 
 
 def _understood(rules: Ruleset, keywords: dict[str, Any]) -> dict[str, Any]:
     """Those keywords that these rules would take for their own."""
     situation = fights.situation_fields(rules)
     return {name: value for name, value in keywords.items() if name in situation or name in rules.options}
+
+
+def _roll_no_dice(rulesets: Iterable[Ruleset]) -> bool:
+    """Whether all these rules have a bonus and weapons of their own, in place of the duel's bonus and damage."""
+    return all(fights.combat(rules).own_bonus for rules in rulesets)
 
 
 class Duel(Panel):
@@ -54,6 +65,8 @@ class Duel(Panel):
             "hp": controls.for_field(fights.HP, fights.HP.read(hp)),
             "attacks": controls.for_field(fights.ATTACKS, fights.ATTACKS.default),
         }
+        if _roll_no_dice(rulesets):
+            del self._attacker["bonus"], self._attacker["damage"]
         self.watch(self._attacker.values())
         self._offered = {rules: _offered(rules) for rules in rulesets}
         self._situation: dict[Field, Any] = {}
@@ -87,10 +100,13 @@ class Duel(Panel):
 
     def _rows(self, analysis: Callable[..., pd.DataFrame], attacker: dict[str, Any]) -> pd.DataFrame:
         """An analysis of every kit, in the order of the kits."""
-        parts = [analysis(kits, **attacker, **situation) for kits, situation in self._bouts()]
+        parts = []
+        for kits, situation in self._bouts():
+            unused = ("bonus", "damage") if _roll_no_dice(kit.rules for kit in kits.values()) else ()
+            parts.append(analysis(kits, **{k: v for k, v in attacker.items() if k not in unused}, **situation))
         if len(parts) == 1:
             return parts[0]
-        order, rows = {name: i for i, name in enumerate(self.kits)}, pd.concat(parts, join="inner", ignore_index=True)
+        order, rows = {name: i for i, name in enumerate(self.kits)}, pd.concat(parts, ignore_index=True)
         return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
 
     def view(self) -> View:
@@ -110,10 +126,18 @@ class Duel(Panel):
         rows, other_units = [], dict[str, dict[str, None]]()
         for kit, hit, mean, unit, rounds, origin in zip(*columns, strict=True):
             lasts = "never" if mean == 0 else f"{rounds:.1f}"
-            rows.append((kit, self._systems[kit], f"{hit:.0%}", f"{round(mean, DECIMALS):.2f} {unit}", lasts, origin))
+            rows.append([kit, self._systems[kit], f"{hit:.0%}", f"{round(mean, DECIMALS):.2f} {unit}", lasts, origin])
             if unit != HIT_POINTS:
                 other_units.setdefault(unit, {})[self._systems[kit]] = None
-        numbers = html.table(["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Attack rule"], rows)
+        headings = ["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Attack rule"]
+        if "critical" in found:
+            headings.insert(3, "Critical")
+            for row, chance in zip(rows, found["critical"].tolist(), strict=True):
+                row.insert(3, "-" if pd.isna(chance) else f"{chance:.0%}")
+        numbers = html.table(headings, rows)
+        apart = dict.fromkeys(self._systems[name] for name, kit in self.kits.items() if _roll_no_dice([kit.rules]))
+        if apart and "bonus" in self._attacker:
+            numbers += html.note(f"In {listed(apart)}, the weapon and OB stand in for the attack bonus and damage.")
         for unit, systems in other_units.items():
             numbers += html.note(f"Harm in {listed(systems)} is in {unit}, not hit points, and takes no damage dice.")
         return numbers

@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,6 +11,8 @@ from armorlab.analysis.design import compare
 from armorlab.charts import changes
 from armorlab.core import tables
 from armorlab.core.errors import ArmorError
+from armorlab.core.fields import is_blank
+from armorlab.core.names import Names
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files import amendments, disk, documents, workbooks
 from armorlab.files.edits import Document
@@ -36,7 +39,35 @@ class HouseRules(KeepingPanel):
         self._table = self.on(controls.choice("An uploaded CSV is of", self._tables, first, label_width=140))
         stats = [(stat.label, stat.name) for stat in rules.system.stats if stat.name in compare.numeric_stats(rules)]
         self._stat = self.on(controls.choice("Show", [("what changed", ""), *stats], label_width=50))
-        self.start(controls.grid(self._file_buttons, 5), controls.grid([self._table, self._stat, self._encoding]))
+        rows = [controls.grid(self._file_buttons, 5), controls.grid([self._table, self._stat, self._encoding])]
+        self.start(*rows, *([self._weapon_controls()] if rules.system.add_weapon else []))
+
+    def _weapon_controls(self) -> Any:
+        """A row of controls to describe a weapon, and then to upload its attack table."""
+        self._weapon = {
+            "name": controls.text("New weapon", "Its name, or the file's", label_width=80),
+            "fumble": controls.text("Fumbles up to", "if known", label_width=90),
+            "missile": controls.choice("Missile", [controls.NONE, ("yes", True), ("no", False)], label_width=50),
+        }
+        self.controls |= {control.description: control for control in self._weapon.values()}
+        upload = controls.uploader("Upload attack table", f"{controls.SPREADSHEETS},.json")
+        self.on(upload, lambda _: controls.with_upload(upload, self._add_weapon))
+        return controls.grid([*self._weapon.values(), upload], "minmax(0, 1fr) 190px 140px 190px")
+
+    def _add_weapon(self, table: Path) -> None:
+        name, fumble, missile = (None if is_blank(each.value) else each.value for each in self._weapon.values())
+        name = name or table.stem
+        rules = self.rules.add_weapon(name, table, fumble, missile)
+        name = Names(rules.rows("weapons")).find(name, "weapon")
+        weapon = rules.rows("weapons")[name]
+        what = f"{'Replaced' if name in self.rules.rows('weapons') else 'Added'} {name} from {table.name}"
+        kind = "a missile weapon" if weapon["missile"] else "a melee weapon"
+        fumbles = f"fumbles up to {weapon['fumble']}" if weapon["fumble"] else "never fumbles"
+        data = workbooks.written(rules, self._file.path.name, self._version.data).data
+        self._judged(data)  # a refusal must come before the save
+        self._change(Version(f"{what}: {kind} that {fumbles}.", data, {}, self._version.upload))
+        for control in self._weapon.values():  # or the next table would replace this one
+            control.value = ""
 
     @property
     def rules(self) -> Ruleset:
@@ -86,6 +117,8 @@ def house_rules(
     rules: Ruleset, kits: changes.Kits | None = None, path: str | os.PathLike[str] | None = None
 ) -> HouseRules:
     """What do my house rules change? Download the workbook, edit it, and upload it.
+
+    For piecemeal, the panel also takes an attack table, and keeps the weapon in the workbook.
 
     Parameters
     ----------

@@ -274,6 +274,10 @@ class Party(KeepingPanel):
             stats = [stat for stat in stats if stat.name not in ("weight", "price")]
         headings = ["Name", *(stat.title for stat in stats)]
         rows = [[name, *(kit.values[stat.name] for stat in stats)] for name, kit in kits.items()]
+        if any(shields := [kit.options.get(kit_text.SHIELD) for kit in kits.values()]):
+            headings.append("Shield")
+            for row, shield in zip(rows, shields, strict=True):
+                row.append(shield)
         if system.wear:
             headings.append("Next danger")
             for row, kit in zip(rows, kits.values(), strict=True):

@@ -88,10 +88,15 @@ def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20) -> str:
 
 
 def stats(kit: Kit, *names: str, size: int = 20) -> str:
-    """Some of a kit's stats as tiles; unless named, those that belong on a card."""
-    system = kit.rules.system
-    chosen = map(system.stat, names) if names else (stat for stat in system.stats if stat.on_card)
-    return tiles(((stat.title, kit.values[stat.name]) for stat in chosen), size)
+    """Some of a kit's stats as tiles; unless named, those that belong on a card.
+
+    A stat that is usually the same as one of these follows it, if it is not.
+    """
+    system, values, chosen = kit.rules.system, kit.values, []
+    for name in names or (stat.name for stat in system.stats if stat.on_card):
+        unlike = (other for other, usual in system.display.card_if_unlike if usual == name)
+        chosen += [name, *(other for other in unlike if values[other] != values[name])]
+    return tiles(((system.stat(name).title, values[name]) for name in chosen), size)
 
 
 def working(kit: Kit, *only: str) -> str:

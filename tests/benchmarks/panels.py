@@ -29,6 +29,8 @@ PANELS = {
     "av_to_at": (f"av_to_at({P})", "Wear (AV lost)"),
     "penalties": (f"penalties({P})", "Armor skill bonus"),
     "wear": (f"wear({P})", "Hits taken"),
+    "worth_wearing": (f"worth_wearing({P})", "Attacker's OB"),
+    "worth_wearing, changing the wearer": (f"worth_wearing({P})", "Quickness bonus"),
     "duel": ("duel()", "Attack bonus"),
     "converter": ("converter(al.load('adnd'))", "Start from"),
     "party": (f"party({P}, 'party.csv')", "Kit text"),

@@ -73,6 +73,9 @@ MOVES = {
     "11": slider("Purse (pence)"),
     "12": battle,
     "13": upload,
+    "15": slider("Attack bonus"),
+    "16": choice("Figure shows", "materials"),
+    "17": slider("Attacker's OB"),
 }
 
 
@@ -86,7 +89,7 @@ def test_a_control_changes_the_chart(chromium, server, home, name):
             with browser.answered(page):
                 MOVES[name[:2]](page, home)
             page.wait_for_function("([at, old]) => document.querySelector(at).innerHTML !== old", arg=[PICTURE, before])
-            assert page.locator(PICTURE).count() == 1
+            assert page.locator(PICTURE).count() == page.locator(".armorlab-panel").count()
             assert page.locator(".armorlab-panel [role=alert]").all_inner_texts() == []
         else:
             assert "panels" not in page.inner_text(".jp-Notebook")
