@@ -30,6 +30,7 @@ from .analysis.search.best_kits import upgrades as upgrades
 from .analysis.search.swaps import swaps as swaps
 from .core.body import locations as locations
 from .core.dice import die as die
+from .core.wearable import why_not_wearable as why_not_wearable
 from .files.roster_files import read_roster as read_roster
 from .files.roster_files import roster_kits as roster_kits
 from .files.roster_files import write_roster as write_roster

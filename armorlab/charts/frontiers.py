@@ -3,6 +3,7 @@
 import altair as alt
 import pandas as pd
 
+from armorlab.analysis.search import foes
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, SKY, YELLOW, Chart, Data, Plot
 from armorlab.core.names import Names
@@ -45,7 +46,9 @@ def frontier(
     """
     system = as_rules(rules).system
     searched = getattr(kits, "attrs", {}).get("by", system.headline)
-    stat = system.stat(Names(rules.stat_names).find(searched if by is None else by, "stat", rules.label))
+    odds = [name for name in getattr(kits, "columns", ()) if foes.is_result(rules, name)]
+    name = Names([*odds, *rules.stat_names]).find(searched if by is None else by, "stat", rules.label)
+    stat = foes.stat(name) if name in odds else system.stat(name)
     rows = columns(kits, "al.frontier", pieces="pieces", level=stat.name)
     rows = rows.assign(pick=kits.index, chosen=kits.index == chosen)
     if rows["level"].dtype == bool:
@@ -59,4 +62,6 @@ def frontier(
     if len(costs) > 1:
         rows["weight"], weight = kits["weight"], costs[1].title
     y = Axis(stat.title) if kits[stat.name].dtype.kind == "f" else Axis(stat.title, "d")
+    if name in odds and stat.unit:
+        y = Axis(stat.title, ".0%")
     return Plot(_draw, {"rows": rows}, {"x": x, "y": y, "weight": weight, "flip": stat.better < 0, "width": width})

@@ -7,22 +7,23 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
-from armorlab.core import batches, body
+from armorlab.core import batches, body, wearable
 from armorlab.core.fields import DECIMALS, Array, show
 from armorlab.core.kit import Kit
 from armorlab.core.kit_text import Worn
 from armorlab.core.names import squash
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import Batch
+from armorlab.core.system import Batch, Columns, Need, Stat, Values
 
 Pieces = tuple[int, ...]
 """A kit, as positions in a query's `stock`."""
 COSTS = ("price", "weight")
+COUNT = Stat("piece_count", "Pieces worn", -1)
 MOST_LEVELS = 60  # a frontier takes each value of a stat that has no more than this
 STEPS = 40  # and otherwise climbs it in this many even steps
 
@@ -67,6 +68,30 @@ class Limit(NamedTuple):
         return math.inf if self.kind == "at least" else self.value
 
 
+class Foe(Protocol):
+    """An attacker, whose odds against a kit a search treats as more stats."""
+
+    @property
+    def stats(self) -> tuple[Stat, ...]:
+        """The results of the odds."""
+
+    @property
+    def protection(self) -> str:
+        """The result that ranks armor."""
+
+    @property
+    def situation(self) -> Values:
+        """The keywords that describe the attack."""
+
+    def results(self, batch: Batch, columns: Columns) -> Columns:
+        """The results for each kit of a batch, whose stats are `columns`."""
+
+
+def made_of(rules: Ruleset, piece: str) -> list[str]:
+    """A piece's materials, where they are known."""
+    return [layer.material for layer in rules.layers[piece]]
+
+
 class Copy(NamedTuple):
     """One piece that an answer may wear, and what it costs to get. It is `on` if it is in the kit being changed."""
 
@@ -83,10 +108,10 @@ def _merit(copy: Copy) -> tuple[Any, ...]:
 
 @dataclass(frozen=True)
 class Query:
-    """One question for a search. With `thrifty`, kits of equal cost are ranked by how many owned pieces they keep.
+    """One question for a search. With `thrifty`, kits of equal cost are ranked by how much of the `kit` they keep.
 
     If there is a `kit`, each answer is that kit changed, and wear on the whole kit is its own. Otherwise any such
-    wear is among the `options`, and lies on every answer.
+    wear is among the `options`, and lies on every answer. No piece is of a `barred` material, unless it is kept.
     """
 
     rules: Ruleset
@@ -98,6 +123,9 @@ class Query:
     options: tuple[tuple[str, Any], ...] = ()
     kit: Kit | None = None
     thrifty: bool = False
+    foe: Foe | None = None
+    wearable: bool = False
+    barred: tuple[str, ...] = ()
 
     def limited(self, *limits: Limit) -> Query:
         """The same question with more limits."""
@@ -122,6 +150,25 @@ class Query:
     def wearer(self) -> dict[str, Any]:
         """Every option and its value."""
         return {name: field.default for name, field in self.rules.options.items()} | dict(self.options)
+
+    @cached_property
+    def odds(self) -> tuple[str, ...]:
+        """The names of the foe's results."""
+        return tuple(stat.name for stat in self.foe.stats) if self.foe else ()
+
+    def stat(self, name: str) -> Stat:
+        """A stat of the system, a result of the odds, or the number of pieces."""
+        every = (*self.rules.system.stats, *(self.foe.stats if self.foe else ()), COUNT)
+        return next(stat for stat in every if stat.name == name)
+
+    def compute(self, batch: Batch) -> Columns:
+        """The system's results for a batch, and how many pieces each kit has."""
+        return {COUNT.name: np.bincount(batch.row, minlength=batch.size)} | self.rules.compute(batch)
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        """The rules of wearable kits, if they are asked for."""
+        return wearable.needs(self.rules) if self.wearable else []
 
     def stats(self, *goals: str) -> list[str]:
         """Every stat that a search for these goals must follow."""
@@ -154,7 +201,8 @@ class Query:
         names = self.rules.positions
         prices = self.rules.column("pieces", "price").tolist() if "price" in self.costs else [0] * len(names)
         held = {each.piece for each in (*self.owned, *self.keep, *(self.kit.worn if self.kit else ()))}
-        found, excluded = [], set(self.exclude)
+        barred = [piece for piece in names if self.barred and set(self.barred) & set(made_of(self.rules, piece))]
+        found, excluded = [], {*self.exclude, *barred} - {each.piece for each in self.keep}
         for piece, price in zip(names, prices, strict=True):
             if piece in held and piece not in excluded:
                 found += self._copies(piece, price)
@@ -178,6 +226,17 @@ class Query:
         return np.array([copy.owned for copy in self.stock], dtype=bool)
 
     @cached_property
+    def is_familiar(self) -> Array:
+        """Which copies are owned, and of a piece that the `kit` has."""
+        pieces = self.kit.pieces if self.kit else ()
+        return self.is_owned & np.array([copy.worn.piece in pieces for copy in self.stock], dtype=bool)
+
+    @cached_property
+    def magic(self) -> Array:
+        """Each copy's magic."""
+        return np.array([copy.worn.magic for copy in self.stock], dtype=np.int64)
+
+    @cached_property
     def damage(self) -> Array:
         """Each copy's own wear."""
         return np.array([copy.worn.wear + copy.worn.lost for copy in self.stock], dtype=np.int64)
@@ -189,8 +248,8 @@ class Query:
 
     @cached_property
     def bother(self) -> Array:
-        """For each copy, the trouble of wearing it: an owned one is next to none, or a gain if `thrifty`."""
-        return np.where(self.is_owned, -1000 if self.thrifty else 1, 1000)
+        """For each copy, the trouble of wearing it: an owned one is next to none, and a `thrifty` kit's own a gain."""
+        return np.where(self.is_familiar & self.thrifty, -1000, np.where(self.is_owned, 1, 1000))
 
     @cached_property
     def ties(self) -> list[Goal | Array]:
@@ -225,9 +284,8 @@ class Query:
         """A row for each row of copies, where -1 is none. Wear on the `kit` is left out: `answer` shares it."""
         entries = choices[choices >= 0]
         pieces = np.append(self.positions, -1)[choices]
-        magic = np.array([copy.worn.magic for copy in self.stock], dtype=np.int64)
         plain = batches.of_choices(self.rules, pieces, (), self.wearer)
-        return replace(plain, magic=magic[entries], wear=self.damage[entries])
+        return replace(plain, magic=self.magic[entries], wear=self.damage[entries])
 
     def changes(self, pieces: Pieces) -> tuple[list[Worn], list[Worn]]:
         """What an answer takes off the `kit`, and what it puts on."""

@@ -17,6 +17,7 @@ from armorlab.core import batches, totals
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array
 from armorlab.core.query import MOST_LEVELS, Goal, Pieces, Query
+from armorlab.core.system import Need
 from armorlab.core.totals import SAFE, Span, Sum
 
 Expression = Any
@@ -100,7 +101,9 @@ class Problem:
         if any(limit.stat in query.costs and limit.kind != "at most" for limit in query.limits):
             return
         place = [query.rules.slot_of[query.positions], *self.covering]
-        kinds = np.column_stack([*place, query.is_owned, self.on, *self._traits()]).tolist()
+        masks = (mask for need in query.needs for mask in (need.counted, need.calling) if mask is not None)
+        place += [mask[query.positions] for mask in masks]
+        kinds = np.column_stack([*place, query.is_owned, query.is_familiar, self.on, *self._traits()]).tolist()
         allowed = {copy for slot in query.slots for copy in slot}
         lightest: dict[tuple[int, ...], list[int]] = {}  # by kind, the weights of the cheaper twins, in order
         for copy in np.lexsort((query.inferiority, weight, price)).tolist():
@@ -150,11 +153,30 @@ class Model:
         if not query.coverable:
             self.model.add_bool_or([])
         self._constrain()
+        self._require_all()
 
     def _constrain(self) -> None:
         """Add the limits on stats."""
         for stat, total in self.problem.sums.items():
             self.bound(total.each, self.problem.span(stat))
+
+    def _require_all(self) -> None:
+        """Add the rules of wearable kits."""
+        for need in self.problem.query.needs:
+            self.require(need, [])
+
+    def require(self, need: Need, given: Sequence[cp_model.IntVar], dressed: bool = False) -> None:
+        """Meet a need whenever all that is `given` holds. It may be known that the wearer is `dressed` then."""
+        at = self.problem.query.positions[self.pieces]
+        counted, calling = need.counted[at], np.ones(len(at)) if need.calling is None else need.calling[at]
+        always = need.calling is None and (dressed or need.least <= 0)
+        among = [self.worn[i] for i in np.flatnonzero(counted)]
+        total = cp_model.LinearExpr.weighted_sum(among, counted[counted != 0].tolist())
+        for reasons in [[*given]] if always else [[*given, self.worn[i]] for i in np.flatnonzero(calling)]:
+            if need.least == 1 and need.most >= len(among):
+                self.model.add_bool_or([*among, *(~reason for reason in reasons)])
+            else:
+                self.model.add_linear_constraint(total, need.least, int(min(need.most, SAFE))).only_enforce_if(reasons)
 
     def total(self, each: Array) -> Expression:
         """The sum over the copies worn of an amount that each copy in stock has."""

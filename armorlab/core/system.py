@@ -66,6 +66,7 @@ class Stat(NamedTuple):
     Stats of one `family`, such as protection against edges at each location, are shown there together.
     `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
     If the number is the mean of a roll, `dice` names the stat that says what to roll.
+    A `proxy` only stands for protection: it orders armor, but the odds say whether more of it is better.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Stat(NamedTuple):
     family: str = ""
     felt: str = ""
     dice: str = ""
+    proxy: bool = False
 
     @property
     def title(self) -> str:
@@ -93,6 +95,22 @@ class Step(NamedTuple):
     value: Any
     rule: str
     origin: str
+
+
+class Need(NamedTuple):
+    """A rule of wearable kits: the sum of `counted` over the pieces worn must be from `least` to `most`.
+
+    It holds for kits that have one of the `calling` pieces, if any are given, and whose stat has the value in `case`,
+    if one is given. `words` say what is counted.
+    """
+
+    rule: str
+    words: str
+    counted: Array
+    least: int
+    most: float
+    calling: Array | None = None
+    case: tuple[str, str] | None = None
 
 
 class Guard(NamedTuple):
@@ -238,6 +256,7 @@ class System:
     suit_slot: str = "suit"
     totals: Callable[[Ruleset, Values], Iterable[str]] = costs
     search: Callable[[Query, Sequence[str]], Problem] | None = None
+    wearable: Callable[[Ruleset], Iterable[Need]] | None = None
     search_sliders: tuple[tuple[str, str], ...] = ()
     most_kits: int = 2_000_000
     fingerprint: str = ""

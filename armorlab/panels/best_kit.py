@@ -82,7 +82,7 @@ class Shop(Panel):
         super().__init__()
         self._rules, self._query = rules, arguments.read(rules, options, **limits)
         self._options, self._given = options, limits
-        self._by = answers.ladder_stat(self._query) if by is None else arguments.ranking(rules, by)
+        self._by = answers.ladder_stat(self._query) if by is None else arguments.ranking(self._query, by)
         self._worker, self._newer = ThreadPoolExecutor(1), threading.Event()
         self._job: Future[None] | None = None
         self._lock = threading.RLock()

@@ -50,6 +50,7 @@ def summary(rules: Ruleset, options: Values) -> Array:
     """The totals that decide every stat, by piece."""
     each = _per_piece(rules)
     names = ["points", "face", "head", *(["weighting", *REGIONS[1:]] if rules.settings["method"] == "coverage" else [])]
+    names += [options["aim"]] if options.get("aim") else []  # a search against an aimed attack
     counted = ~(each["face"] & (options["visor"] == "raised"))
     return np.column_stack([each[name] * (counted | (name in ("face", "head"))) for name in names])
 

@@ -9,7 +9,7 @@ from armorlab.analysis.search import exhaustive, listing, solver
 from armorlab.core import batches, kit_text
 from armorlab.core.fields import DECIMALS
 from armorlab.core.names import listed
-from armorlab.core.query import Goal, Pieces, Query
+from armorlab.core.query import COUNT, Goal, Pieces, Query
 
 QUICK_SHARE = 0.01  # of a system's `most_kits`: so few are listed sooner than the solver starts
 
@@ -18,17 +18,23 @@ def _not_totals(query: Query, *stats: str) -> list[str]:
     """The stats in a search that the solver cannot follow."""
     if query.rules.system.search:
         return []
-    return [stat for stat in query.stats(*stats) if stat not in query.totals]
+    return [stat for stat in query.stats(*stats) if stat not in (*query.totals, COUNT.name)]
 
 
-def _can_list(query: Query) -> bool:
+def _most_kits(query: Query, *stats: str) -> float:
+    """The most kits that can be listed, which is fewer if each must meet a slow attack."""
     system = query.rules.system
-    return system.summary is not None or listing.count(query.slots) <= system.most_kits
+    attacked = system.combat if set(query.stats(*stats)) & set(query.odds) else None
+    return min(system.most_kits, attacked.most) if attacked else system.most_kits
+
+
+def _can_list(query: Query, *stats: str) -> bool:
+    return query.rules.system.summary is not None or listing.count(query.slots) <= _most_kits(query, *stats)
 
 
 def can_search(query: Query, *stats: str) -> bool:
     """Whether a query can be answered with these stats among its goals or limits."""
-    return not _not_totals(query, *stats) or _can_list(query)
+    return not _not_totals(query, *stats) or _can_list(query, *stats)
 
 
 def ladder_stat(query: Query) -> str | None:
@@ -44,7 +50,7 @@ def why_not(query: Query, *stats: str) -> str:
     many = f"{kits:,}" if kits < 10**12 else f"at least 10^{len(str(kits)) - 1}"
     return (
         f"A search by {listed(_not_totals(query, *stats))} must list every kit, since it is no sum over the pieces. "
-        f"{rules.label} allows {many} kits here, and the limit is {rules.system.most_kits:,}."
+        f"{rules.label} allows {many} kits here, and the limit is {_most_kits(query, *stats):,}."
     )
 
 
@@ -62,31 +68,48 @@ def _uses_solver(query: Query, *stats: str) -> bool:
     return not _not_totals(query, *stats) and listing.count(query.slots) > QUICK_SHARE * system.most_kits
 
 
-def _frame(query: Query, found: list[Pieces]) -> pd.DataFrame:
-    """A row for each kit: its text, its `cost` if some pieces are free, and its stats."""
+def _frame(query: Query, found: list[Pieces], *goals: str) -> pd.DataFrame:
+    """A row for each kit: its text, its `cost` if some pieces are free, its stats and any odds."""
     rules, answers = query.rules, [query.answer(pieces) for pieces in found]
-    columns = rules.compute(batches.of_kits(rules, [worn for worn, _ in answers], [given for _, given in answers]))
+    batch = batches.of_kits(rules, [worn for worn, _ in answers], [given for _, given in answers])
+    columns = query.compute(batch)
     frame: dict[str, Any] = {"pieces": [kit_text.write(*answer) for answer in answers]}
     if query.thrifty:
         changes = [query.changes(pieces) for pieces in found]
         frame["buy"] = ["; ".join(map(str, on)) for _, on in changes]
         frame["drop"] = ["; ".join(each.piece for each in off) for off, _ in changes]
+        if any(copy.owned and not copy.on for copy in query.stock):
+            copies = ([query.stock[copy] for copy in sorted(pieces)] for pieces in found)
+            frame["already_owned"] = ["; ".join(str(c.worn) for c in each if c.owned and not c.on) for each in copies]
     if "price" in query.costs and (query.owned or query.thrifty or np.isnan(columns["price"]).any()):
         frame["cost"] = np.array([query.prices[list(pieces)].sum() for pieces in found]).round(DECIMALS)
-    return pd.DataFrame(frame | {name: columns[name] for name in rules.stat_names})
+    names = [*rules.stat_names, *([COUNT.name] if COUNT.name in query.stats(*goals) else [])]
+    odds = query.foe.results(batch, columns) if query.foe else {}
+    return pd.DataFrame(frame | {name: columns[name] for name in names} | odds)
 
 
 def best(query: Query, goal: Goal | None, top: int = 1) -> pd.DataFrame:
     """The best kits for a query; the frame is empty if none fits."""
     stats = [goal.stat] if goal else []
     search = solver.best if _uses_solver(query, *stats) else exhaustive.best
-    return _frame(query, search(query, goal, top))
+    return _frame(query, search(query, goal, top), *stats)
+
+
+def _unbeaten(query: Query, frame: pd.DataFrame, stat: str, whole: bool) -> pd.DataFrame:
+    """The kits for which no safer one is as cheap and, on a `whole` frontier, as light."""
+    paid = ["cost" if name == "price" and "cost" in frame else name for name in query.costs][: 2 if whole else 1]
+    costs = frame[paid].fillna(np.inf).to_numpy()
+    merit = query.stat(stat).better * frame[stat].to_numpy().round(DECIMALS)
+    beaten = [(costs[merit > level] <= cost).all(axis=1).any() for level, cost in zip(merit, costs, strict=True)]
+    return frame[~np.array(beaten, dtype=bool)]
 
 
 def levels(query: Query, stat: str, whole: bool) -> pd.DataFrame:
     """The cheapest kit for each level of a stat, or the `whole` frontier; worst armor first."""
     search = solver.levels if _uses_solver(query, stat) else exhaustive.levels
-    frame, rising = _frame(query, search(query, stat, whole)), query.rules.system.stat(stat).better > 0
+    frame, rising = _frame(query, search(query, stat, whole), stat), query.stat(stat).better > 0
+    if stat in query.odds and query.costs:
+        frame = _unbeaten(query, frame, stat, whole)
     frame = frame.sort_values(stat, ascending=rising, kind="stable", ignore_index=True)
     frame.attrs["by"] = stat  # for the chart
     return frame

@@ -1,24 +1,27 @@
 """Reading what a user asks of a search, as a `Query`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from armorlab.analysis.search import foes
+from armorlab.analysis.search.foes import Against
 from armorlab.core import body, kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field, is_blank, read_keywords, several
 from armorlab.core.kit import Kit
 from armorlab.core.kit_text import Item, Worn
-from armorlab.core.names import Names, listed, quote
-from armorlab.core.query import COSTS, Limit, Query
+from armorlab.core.names import Names, listed, quote, squash
+from armorlab.core.query import COSTS, COUNT, Limit, Query, made_of
 from armorlab.core.ruleset import Ruleset, as_rules, per_ruleset
 
 Amounts = Mapping[str, float]
 Exact = Mapping[str, float | str]
 Gear = str | Kit | Iterable[str | Kit]
 Places = str | Iterable[str]
-KEYWORDS = ("exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover")
+KEYWORDS = ("exactly", "at_least", "at_most", "keep", "exclude", "owned", "cover", "materials", "wearable", "against")
 TWO_KITS = (
     "A search can change only one kit that has wear on the whole of it. "
     "Give any other wear piece by piece, like 'mail cowl (wear 3)'."
@@ -70,44 +73,79 @@ def _measures(rules: Ruleset) -> list[str]:
     return [stat.name for stat in rules.system.stats if stat.searchable and not isinstance(bare[stat.name], str)]
 
 
-def _among(rules: Ruleset, typed: object, what: str, choices: list[str]) -> str:
-    name = Names(rules.stat_names).find(typed, "stat", rules.label)
+def _named(query: Query, typed: object) -> str:
+    """The stat that a name means. The number of pieces is also plain `pieces`."""
+    if squash(typed) == "pieces":
+        return COUNT.name
+    rules = query.rules
+    unasked = [each.name for each in foes.USUAL] if rules.system.combat and not query.foe else []  # for the hint
+    return Names([COUNT.name, *unasked, *query.odds, *rules.stat_names]).find(typed, "stat", rules.label)
+
+
+def _among(query: Query, typed: object, what: str, choices: list[str]) -> str:
+    name = _named(query, typed)
     if name not in choices:
         raise ArmorError(f"{what} cannot use {name!r}. Choose {listed(choices, 'or')}.")
     return name
 
 
-def measure(rules: Ruleset, typed: object, what: str) -> str:
+def measure(query: Query, typed: object, what: str) -> str:
     """The name of a stat that can be made least or greatest."""
-    return _among(rules, typed, what, _measures(rules))
+    return _among(query, typed, what, [*_measures(query.rules), *query.odds, COUNT.name])
 
 
-def ranking(rules: Ruleset, by: str | None) -> str:
+def ranking(query: Query, by: str | None) -> str:
     """The name of the stat that a frontier climbs, which must be known to be better one way."""
     if by is None:
-        return rules.system.headline
-    return _among(rules, by, "by", [name for name in _measures(rules) if rules.system.stat(name).better])
+        return query.foe.protection if query.foe else query.rules.system.headline
+    return _among(query, by, "by", [name for name in (*_measures(query.rules), *query.odds) if query.stat(name).better])
 
 
 def _is_text(rules: Ruleset, stat: str, wanted: object) -> bool:
     """Whether a stat is text. If a bare wearer has no value to tell by, the value `wanted` tells."""
-    bare = rules.wear().values[stat]
+    bare = rules.wear().values.get(stat, 0)
     return isinstance(bare, str) or (is_blank(bare) and isinstance(wanted, str))
 
 
-def _limits(rules: Ruleset, kind: str, given: Exact) -> Iterable[Limit]:
-    keyword = kind.replace(" ", "_")
-    if not isinstance(given, Mapping):
-        raise ArmorError(
-            f"Give {keyword} as stats and values, like {{{rules.system.headline!r}: 5}}, not {quote(given)}."
-        )
+def _limits(query: Query, kind: str, given: Exact) -> Iterable[Limit]:
     for typed, value in given.items():
-        name = Names(rules.stat_names).find(typed, "stat", rules.label)
-        if kind == "exactly" and _is_text(rules, name, value):
+        name = _named(query, typed)
+        if kind == "exactly" and _is_text(query.rules, name, value):
             yield Limit(name, kind, Field(name, "text").read(value))
-        else:
-            field = Field(measure(rules, name, keyword), "amount", low=0 if name in COSTS else -1e12, high=1e12)
-            yield Limit(name, kind, field.read(int(value) if isinstance(value, bool) else value))
+            continue
+        measure(query, name, kind.replace(" ", "_"))
+        low, high = (0 if name in (*COSTS, COUNT.name) else -1e12), 1e12
+        if name in query.odds and query.stat(name).unit == foes.CHANCE:
+            low, high = 0, 1  # so that 60 is not taken for 60%
+        yield Limit(
+            name, kind, Field(name, "amount", low=low, high=high).read(int(value) if isinstance(value, bool) else value)
+        )
+
+
+@per_ruleset
+def _materials(rules: Ruleset) -> list[str]:
+    return list(dict.fromkeys(material for piece in rules.positions for material in made_of(rules, piece)))
+
+
+def _parts(text: str) -> list[str]:
+    return [part.strip() for part in re.split(f"[{kit_text.SEPARATORS}]", text) if part.strip()]
+
+
+def _left_out(rules: Ruleset, exclude: Gear | None, materials: Places | None) -> tuple[list[str], list[str]]:
+    """The pieces and the materials that must not be worn. A name of both a piece and a material means the piece."""
+    known, gear, barred = Names(_materials(rules), rules.aliases), [], []
+    for line in [] if exclude is None else kit_text.lines([exclude]):
+        for part in _parts(line) if isinstance(line, str) else [line]:
+            material = known.get(part) if isinstance(part, str) else None
+            if material and not rules.piece_names.get(part) and not rules.kit_names.get(part):
+                barred.append(material)
+            else:
+                gear.append(part)
+    if materials is not None:
+        typed = [part for line in several(materials, "materials", 1000) for part in _parts(str(line))]
+        allowed = [known.find(part, "material", rules.label) for part in typed]
+        barred += [material for material in _materials(rules) if material not in allowed]
+    return [each.piece for item in _items(rules, gear, "exclude") for each in item.worn], list(dict.fromkeys(barred))
 
 
 def read(
@@ -120,14 +158,24 @@ def read(
     exclude: Gear | None = None,
     owned: Gear | None = None,
     cover: Places | None = None,
+    materials: Places | None = None,
+    wearable: bool = False,
+    against: Against | None = None,
+    goal: object = None,
 ) -> Query:
-    """Check a user's arguments."""
+    """Check a user's arguments. A `goal` or a limit that is a result of odds brings in the usual attacker."""
     as_rules(rules)
     kinds = {"exactly": exactly, "at least": at_least, "at most": at_most}
-    limits = tuple(limit for kind, given in kinds.items() if given is not None for limit in _limits(rules, kind, given))
+    for kind, given in kinds.items():
+        if given is not None and not isinstance(given, Mapping):
+            example = f"{{{rules.system.headline!r}: 5}}"
+            raise ArmorError(f"Give {kind.replace(' ', '_')} as stats and values, like {example}, not {quote(given)}.")
+    named_stats = [goal, *(typed for given in kinds.values() for typed in given or ())]
+    has_foe = against is not None or any(foes.is_result(rules, typed) for typed in named_stats)
+    attacker, overrides = foes.split(rules, against)
     for name in options:
         Names([*rules.options, *KEYWORDS]).find(name, "keyword")
-    keywords = read_keywords(rules.options, options, "option", rules.name)
+    keywords = read_keywords(rules.options, {**options, **overrides}, "option", rules.name)
     details = {key: value for key, value in keywords.items() if key not in rules.system.wear_options}
     mine = _holding(rules, owned, "owned", keywords)
     musts = _holding(rules, keep, "keep", details)
@@ -140,13 +188,25 @@ def read(
         wearer = {key: value for key, value in wearer.items() if key not in rules.system.wear_options}
         kit = kit.using(**wearer)
     kept = Kit(rules, dict.fromkeys(musts.pieces), wearer)
-    excluded = tuple(each.piece for item in _items(rules, exclude, "exclude") for each in item.worn)
+    excluded, barred = _left_out(rules, exclude, materials)
     if both := [quote(name) for name in kept.pieces if name in excluded]:
         raise ArmorError(f"keep and exclude both name {listed(both)}. Take it out of one.")
     places = [] if cover is None else several(cover, "cover", 100, least=0)
     named = [body.describe(body.cells(str(place))) for place in places if str(place).strip()]
     covered = tuple(dict.fromkeys(words.replace(" and ", ", ") for words in named))  # as `body.cells` reads them
-    return Query(rules, limits, kept.worn, excluded, mine.pieces, covered, tuple(kept.given.items()), kit)
+    query = Query(
+        rules,
+        keep=kept.worn,
+        exclude=tuple(excluded),
+        owned=mine.pieces,
+        cover=covered,
+        options=tuple(kept.given.items()),
+        kit=kit,
+        foe=foes.read(kept, attacker) if has_foe else None,
+        wearable=Field("wearable", "flag").read(wearable),
+        barred=tuple(barred),
+    )
+    return query.limited(*(limit for kind, given in kinds.items() for limit in _limits(query, kind, given or {})))
 
 
 def starting_from(kit: Kit, options: Mapping[str, Any], **limits: Any) -> Query:
@@ -154,7 +214,10 @@ def starting_from(kit: Kit, options: Mapping[str, Any], **limits: Any) -> Query:
     rules = kit.rules
     for name in options:
         Names([*rules.options, *KEYWORDS]).find(name, "keyword")
-    kit = kit.using(**options).settled()
+    attacker, overrides = foes.split(rules, limits.get("against"))
+    kit = kit.using(**{**options, **overrides}).settled()
+    if overrides:
+        limits["against"] = attacker
     wearer = {name: value for name, value in kit.options.items() if name not in rules.system.wear_options}
     asked = read(rules, wearer, **limits)
     if asked.kit and not set(asked.kit.worn) <= set(kit.worn):

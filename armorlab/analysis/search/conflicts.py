@@ -13,10 +13,19 @@ from armorlab.core.query import Goal, Limit, Query
 
 Best = Callable[[Query, Goal | None], pd.DataFrame]
 Condition = tuple[str, Any]
-_WORDS = {"limits": "{}", "keep": "keeping {}", "exclude": "leaving out {}", "cover": "covering the {}"}
+_WORDS = {
+    "limits": "{}",
+    "keep": "keeping {}",
+    "exclude": "leaving out {}",
+    "barred": "leaving out {}",
+    "cover": "covering the {}",
+}
+WEARABLE = ("wearable", "being wearable")
 
 
 def _without(query: Query, condition: Condition) -> Query:
+    if condition == WEARABLE:
+        return replace(query, wearable=False)
     part, value = condition
     changed: dict[str, Any] = {part: tuple(each for each in getattr(query, part) if each != value)}
     return replace(query, **changed)
@@ -45,14 +54,15 @@ def _still_impossible(query: Query, best: Best) -> bool:
 def explain(query: Query, best: Best) -> str:
     """A message for a query that no kit fits. `best` gives the best kit for a query, or an empty frame."""
     core, conflict = query, list[Condition]()
-    for condition in [(part, value) for part in _WORDS for value in getattr(query, part)][::-1]:
+    conditions = [(part, value) for part in _WORDS for value in getattr(query, part)] + [WEARABLE] * query.wearable
+    for condition in conditions[::-1]:
         if _still_impossible(_without(core, condition), best):
             core = _without(core, condition)
         else:
             conflict.insert(0, condition)
     if not conflict:
         return "No kit can be worn with these options." + (" Try less wear." if query.rules.system.wears else "")
-    named = listed(_WORDS[part].format(value) for part, value in conflict)
+    named = listed(_WORDS.get(part, "{}").format(value) for part, value in conflict)
     message = [f"No kit fits {named} together." if len(conflict) > 1 else f"No kit fits {named}."]
     for limit in (value for part, value in conflict if part == "limits" and not isinstance(value.value, str)):
         if nearest := _nearest(query, limit, best):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from armorlab.analysis.search import listing
-from armorlab.core import batches, progress, totals
+from armorlab.core import batches, progress, totals, wearable
 from armorlab.core.fields import DECIMALS, Array
-from armorlab.core.query import MOST_LEVELS, STEPS, Goal, Pieces, Query, numbers
+from armorlab.core.query import COUNT, MOST_LEVELS, STEPS, Goal, Pieces, Query, numbers
 from armorlab.core.system import Columns
 
 PARTS = 50  # a system's `most_kits` are judged in this many parts, between which a search can be stopped
@@ -27,13 +27,22 @@ class _Kits(NamedTuple):
 def _judged(query: Query, chosen: Array, goals: list[str]) -> _Kits:
     """Those of these kits that are legal and within the limits."""
     batch, entries = query.batch(chosen), chosen[chosen >= 0]
-    columns = query.rules.compute(batch)
+    columns = query.compute(batch)
     if "price" in query.costs:
         columns["price"] = batch.sum(query.prices[entries])
     fits = np.full(batch.size, query.coverable)
     fits[[row for row, _, _ in batches.illegal(query.rules, batch)]] = False
-    for limit in query.limits:
+    for need in query.needs:
+        fits &= ~wearable.broken(need, batch, columns)
+    for limit in (limit for limit in query.limits if limit.stat not in query.odds):
         fits &= limit.holds(columns[limit.stat])
+    if query.foe and set(query.stats(*goals)) & set(query.odds):  # last, since odds cost the most
+        left = query.batch(chosen[fits])
+        for name, values in query.foe.results(left, query.compute(left)).items():
+            columns[name] = np.full(batch.size, np.nan)
+            columns[name][fits] = values
+        for limit in (limit for limit in query.limits if limit.stat in query.odds):
+            fits &= limit.holds(columns[limit.stat])
     stats = {name: numbers(columns[name][fits]).round(DECIMALS) for name in (*goals, *query.costs)}
     ties = [stats[tie.stat] if isinstance(tie, Goal) else batch.sum(tie[entries])[fits] for tie in query.ties]
     return _Kits(chosen[fits], stats, ties)
@@ -42,7 +51,10 @@ def _judged(query: Query, chosen: Array, goals: list[str]) -> _Kits:
 def _fitting(query: Query, goals: list[str], most: int) -> _Kits:
     """Every kit within the limits, or at least the `most` best of each group of equal ones."""
     rules, cover = query.rules, listing.bits(query.cells)
-    chosen = listing.kits(rules, query.wearer, query.slots, query.bother, cover, most, query.positions)
+    details = {**query.wearer, **(query.foe.situation if query.foe else {})}
+    sides = [need.counted[query.positions] for need in wearable.pairs(rules)] if query.wearable else []
+    pairs, by_count = np.column_stack(sides) if sides else None, COUNT.name in query.stats(*goals)
+    chosen = listing.kits(rules, details, query.slots, query.bother, cover, most, query.positions, pairs, by_count)
     size = max(rules.system.most_kits // PARTS, 1)
     if len(chosen) <= size:
         return _judged(query, chosen, goals)
@@ -91,8 +103,10 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     """For each level of a stat, the cheapest kit or, if `whole`, all that no cheaper one is as light as."""
     kits = _fitting(query, [stat], 1)
     level = kits.stats[stat]
-    if _has_many_values(query, stat, level):
-        return _even_steps(kits, query.rules.system.stat(stat).better * level)
+    if stat in query.odds:
+        level = np.nan_to_num(level)  # an attacker who cannot hurt even a bare wearer leaves nothing to stop
+    elif _has_many_values(query, stat, level):
+        return _even_steps(kits, query.stat(stat).better * level)
     weight = np.nan_to_num(kits.stats.get("weight", np.zeros(len(level))), nan=np.inf)
     order = _in_order(*kits.ties)
     lightest: dict[float, float] = {}

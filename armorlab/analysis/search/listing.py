@@ -38,6 +38,8 @@ def kits(
     cover: int = 0,
     most: int = 1,
     stock: Array | None = None,
+    pairs: Array | None = None,
+    by_count: bool = False,
 ) -> Array:
     """Rows of piece positions, one from each of `slots` (-1 is none), that cover the cells in the mask `cover`.
 
@@ -45,6 +47,7 @@ def kits(
     least summed `cost` are listed. That is how dicerank's 8^17 kits become a few thousand.
 
     Given a `stock` of piece positions, in which a piece may come twice, `slots`, `cost` and the rows refer to that.
+    Each column of `pairs` must sum to 0 over a kit. With `by_count`, kits of different numbers of pieces are not equal.
     """
     if rules.system.summary is None:
         _check(rules, count(slots))
@@ -52,6 +55,8 @@ def kits(
     masks = np.append(np.array([bits(cells) & cover for cells in rules.covers.values()])[pieces], 0)
     summary = rules.system.summary(rules, options)[pieces] if rules.system.summary else None
     codes = np.zeros(len(masks), dtype=np.int64)
+    if summary is not None and by_count:
+        summary = np.column_stack([summary, np.ones(len(summary), dtype=np.int64)])
     if summary is not None:  # pack the totals into one number, so that equal kits have equal codes
         sizes = 1 + sum(summary[[p for p in slot if p >= 0]].max(axis=0, initial=0) for slot in slots)
         codes[:-1] = np.ravel_multi_index(tuple(np.minimum(summary, sizes - 1).T), sizes)
@@ -60,16 +65,21 @@ def kits(
     later = [np.bitwise_or.reduce([0, *by_slot[i + 1 :]]) for i in range(len(slots))]  # what later slots can cover
     chosen = np.empty((1, 0), dtype=np.int32)
     code, covered, spent = np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(1)
-    for slot, to_come in zip(slots, later, strict=True):
+    tips = np.zeros((len(masks), 0), np.int8) if pairs is None else np.pad(pairs, ((0, 1), (0, 0))).astype(np.int8)
+    balance = tips[-1:]
+    for done, (slot, to_come) in enumerate(zip(slots, later, strict=True), 1):
         _check(rules, len(chosen) * len(slot))
         parent, piece = np.arange(len(chosen)).repeat(len(slot)), np.tile(np.array(slot, np.int32), len(chosen))
         code, covered, spent = code[parent] + codes[piece], covered[parent] | masks[piece], spent[parent] + cost[piece]
-        keep = np.flatnonzero((covered | to_come) == cover)
+        balance = balance[parent] + tips[piece]
+        settled = ~tips[[each for rest in slots[done:] for each in rest]].any(axis=0) if tips.size else []
+        keep = np.flatnonzero(((covered | to_come) == cover) & ~balance[:, settled].any(axis=1))
         if summary is not None:  # in order of cost within each group of equal kits, all but the first few are surplus
-            keep = keep[np.lexsort((spent[keep], covered[keep], code[keep]))]
+            keys = [code, covered, *balance.T[balance[keep].any(axis=0)]]
+            keep = keep[np.lexsort([key[keep] for key in (spent, *keys[::-1])])]
             surplus = np.zeros(len(keep), dtype=bool)
-            surplus[most:] = (code[keep[most:]] == code[keep[:-most]]) & (covered[keep[most:]] == covered[keep[:-most]])
+            surplus[most:] = np.all([key[keep[most:]] == key[keep[:-most]] for key in keys], axis=0)
             keep = keep[~surplus]
         chosen = np.column_stack([chosen[parent[keep]], piece[keep]])
-        code, covered, spent = code[keep], covered[keep], spent[keep]
+        code, covered, spent, balance = code[keep], covered[keep], spent[keep], balance[keep]
     return chosen

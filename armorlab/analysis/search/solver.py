@@ -115,7 +115,7 @@ def _first(aims: Sequence[Aim], model: Model) -> Iterator[Pieces]:
 
 def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
     """From the cheapest kit to the best by a stat, the cheapest kit that reaches each step."""
-    better = problem.query.rules.system.stat(stat).better
+    better = problem.query.stat(stat).better
     cost, *ties = problem.ties()
     goal, ends = Goal(stat, -better), list[int]()
 

@@ -14,7 +14,7 @@ from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, sum_text
 from armorlab.core.tables import Table, weakest
-from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files
+from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files, wearable
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
 
@@ -117,6 +117,7 @@ def faults(rules: Ruleset) -> Iterable[str]:
         if row["base"] not in bases:
             yield f"In materials, {quote(name)} has base {quote(row['base'])}. Choose {listed(bases, 'or')}."
     yield from attack_tables.faults(rules)
+    yield from wearable.faults(rules)
 
 
 def gaps(rules: Ruleset) -> Iterable[tuple[str, str]]:
@@ -208,6 +209,7 @@ SYSTEM = System(
         attack_tables.SUMMARIES,
         attack_tables.FULL,
         attack_tables.CONSTANTS,
+        wearable.TABLE,
     ),
     settings=(
         Field(
@@ -229,8 +231,8 @@ SYSTEM = System(
     ),
     stats=(
         Stat("base", "Base armor"),
-        Stat("av", "Armor value", 1),
-        Stat("armor_type", "Armor type", 1),
+        Stat("av", "Armor value", 1, proxy=True),
+        Stat("armor_type", "Armor type", 1, proxy=True),
         Stat("maneuver_trained", "Maneuver, trained", 1, penalty=True, on_card=False),
         Stat("maneuver_untrained", "Maneuver, untrained", 1, penalty=True, on_card=False),
         Stat("maneuver", "Maneuver modifier", 1, felt="maneuver"),
@@ -265,6 +267,7 @@ SYSTEM = System(
     wear=WEAR,
     slot_setting=("layering", "free"),
     search=_search,
+    wearable=wearable.needs,
     search_sliders=(("bow_modifier", "Worst bow"), ("maneuver_untrained", "Worst maneuver")),
     faults=faults,
     gaps=gaps,

@@ -1,22 +1,23 @@
 """Piecemeal's armor types, arm bands and wear, as constraints on top of the generic search model."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from ortools.sat.python import cp_model
 
 from armorlab.core import search_model, totals
 from armorlab.core.fields import Array
-from armorlab.core.query import Goal, Query
+from armorlab.core.query import COUNT, Goal, Query
 from armorlab.core.search_model import Aim, Expression
 from armorlab.core.totals import Span, Sum
 from armorlab.rulebooks.piecemeal import judging, regions, wear
-from armorlab.rulebooks.piecemeal.regions import FAR, Region
+from armorlab.rulebooks.piecemeal.regions import FAR, ORDINARY, Case, Region
 
 When = cp_model.IntVar | None
 """The variable that says a case holds, or None for a lone case, which always does."""
-Types = Sequence[tuple[Region, dict[str, Any]]]
+Types = Sequence[tuple[Case, dict[str, Any]]]
+T = TypeVar("T")
 
 
 class Problem(search_model.Problem):
@@ -26,15 +27,17 @@ class Problem(search_model.Problem):
         rules, at = query.rules, query.positions
         self.tables = judging.lookup(rules)
         self.fresh, self.base = rules.column("pieces", "av")[at], self.tables.piece_base[at]
+        self.burden = judging.piece_burden(rules)[at]
         self.shared = wear.total(query.kit) if query.kit else 0
         self.wear_on_all = query.wearer["wear"] + query.wearer["lost"]
-        self.types, self.arm_bands = regions.types(query), regions.arm_bands(query)
+        self.types, self.arm_bands = regions.cases(query, stats), regions.arm_bands(query)
         super().__init__(query, stats)
 
     def _sums(self, stats: Sequence[str]) -> dict[str, Sum]:
         """Wear can destroy a piece that is worn alone, so these come from the tables and not from single pieces."""
         query = self.query
-        return {
+        count = {COUNT.name: totals.counted(np.ones_like(self.fresh))} if COUNT.name in stats else {}
+        return count | {
             "price": totals.measured(query.prices),
             "weight": totals.measured(query.rules.column("pieces", "weight")[query.positions]),
             "av": totals.counted(self.fresh - query.damage, -self.wear_on_all),
@@ -45,12 +48,12 @@ class Problem(search_model.Problem):
         return (self.query.damage == 0) | (self.query.damage < self.fresh)
 
     def _traits(self) -> list[Array]:
-        return [self.base, self.fresh, *super()._traits()]
+        return [self.base, self.fresh, self.burden, self.query.magic, *super()._traits()]
 
     def ties(self) -> list[Aim]:
         """The cheaper, then the lighter, then the better copies. A thrifty search keeps what it can before weight."""
         query = self.query
-        kept = [-query.is_owned.astype(np.int64)] if query.thrifty else []
+        kept = [-query.is_familiar.astype(np.int64)] if query.thrifty else []
         return [Goal("price"), *kept, Goal("weight"), query.inferiority]
 
     def table_order(self) -> list[Aim]:
@@ -69,7 +72,7 @@ class Problem(search_model.Problem):
 
     def model_at(self, stat: str, level: int) -> search_model.Model:
         """The kits at one level. If the armor type decides it, the model holds only the regions of those types."""
-        types = [(region, fixed) for region, fixed in self.types if fixed.get(stat) == level]
+        types = [(case, fixed) for case, fixed in self.types if fixed.get(stat) == level]
         return Model(self, types) if types else super().model_at(stat, level)
 
     def useful(self, among: Sequence[Region]) -> Array:
@@ -80,8 +83,11 @@ class Problem(search_model.Problem):
             possible &= total.each <= self.span(stat)[1] + (self.shared if stat == "av" else 0)
         least_av = self.sums["av"].each - self.wear_on_all - self.shared
         anywhere = np.zeros_like(possible)
-        for region in among:
+        for region in dict.fromkeys(among):
             spoils = np.isin(self.base, region.rivals) & (self.fresh >= self.tables.minimum[self.base])
+            for need in self.query.needs:
+                if need.case == ("base", self.tables.bases[region.base]) and need.calling is None:
+                    spoils |= need.counted[self.query.positions] > need.most
             anywhere |= ~spoils & (least_av <= region.worn[1])
         return possible & anywhere
 
@@ -94,11 +100,12 @@ class Model(search_model.Model):
     def __init__(self, problem: Problem, types: Types) -> None:
         self._types = types
         self._fixed: list[tuple[When, dict[str, Any]]] = []
-        super().__init__(problem, problem.useful([region for region, _ in types]))
+        super().__init__(problem, problem.useful([case.region for case, _ in types]))
 
     def _constrain(self) -> None:
         problem = self.problem
-        cases = list(zip(self._one_of(self._types), (region for region, _ in self._types), strict=True))
+        self._whens = self._one_of(self._types)
+        cases = self._by([case.region for case, _ in self._types])
         self._av = self._av_after_change(cases) if problem.shared else None
         for stat, total in problem.sums.items():
             if stat != "av":
@@ -110,6 +117,65 @@ class Model(search_model.Model):
             self._base(region.base, region.rivals, region.fresh, when)
             self._dressed(region.base, when)
         self._arms()
+        self._burden(self._by([case.burden for case, _ in self._types]))
+        self._magic(self._by([case.magic for case, _ in self._types]))
+
+    def _by(self, values: Sequence[T]) -> list[tuple[When, T]]:
+        """From a value for each case, each distinct one with a variable that says that the kit has it."""
+        groups: dict[T, list[Any]] = {}
+        for when, value in zip(self._whens, values, strict=True):
+            groups.setdefault(value, []).append(when)
+        if len(groups) == 1:
+            return [(None, values[0])]
+        found: list[tuple[When, T]] = []
+        for value, whens in groups.items():
+            either = whens[0]
+            if len(whens) > 1:
+                either = self.model.new_bool_var("")
+                self.model.add(either == sum(whens))
+            found.append((either, value))
+        return found
+
+    def _require_all(self) -> None:
+        """Add the rules of wearable kits, each under the bases that it is for."""
+        if not self.problem.query.needs:
+            return
+        bases = self._by([self.problem.tables.bases[case.region.base] for case, _ in self._types])
+        for when, base in bases:
+            for need in self.problem.query.needs:
+                if base != judging.NONE and need.case in (None, ("base", base)):
+                    self.require(need, [] if when is None else [when], dressed=True)
+
+    def _magic(self, means: Sequence[tuple[When, int | None]]) -> None:
+        """A mean rounds to m if it is at least m - 1/2 and under m + 1/2. Both are sums over the magical pieces."""
+        magic = self.problem.query.magic
+        for when, mean in means:
+            if mean == 0:
+                self.bound(magic, (0, 0), when)
+            elif mean is not None:
+                self.bound((2 * (magic - mean) + 1) * (magic > 0), (0, FAR), when)
+                self.bound((2 * (magic - mean) - 1) * (magic > 0), (-FAR, -1), when)
+
+    def _burden(self, places: Sequence[tuple[When, int | None]]) -> None:
+        """The type that a kit encumbers as: `judging._burden_row`, as constraints."""
+        if all(place is None for _, place in places):
+            return
+        problem, model, rules = self.problem, self.model, self.problem.query.rules
+        ordinary, place_of = problem.burden < 0, np.argsort(judging.clumsiest_last(rules)).tolist()
+        alone = [(model.new_bool_var(""), region) for region in regions.every(rules)]
+        model.add_exactly_one(holds for holds, _ in alone)
+        for holds, region in alone:
+            self._base(region.base, region.rivals, region.fresh, holds, ordinary)
+            self.bound(problem.fresh * ordinary, region.worn, holds)
+            self._dressed(region.base, holds, ordinary)
+        rest = sum(holds * place_of[region.row] for holds, region in alone)
+        own = [x * place for x, place in zip(self.worn, problem.burden[self.pieces].tolist(), strict=True) if place > 0]
+        clumsiest = model.new_int_var(0, len(place_of), "")
+        model.add_max_equality(clumsiest, [rest, *own])
+        for when, place in places:
+            self.bound((~ordinary).astype(np.int64), (0, 0) if place == ORDINARY else (1, FAR), when)
+            if place != ORDINARY:
+                model.add(clumsiest == place).only_enforce_if([] if when is None else [when])
 
     def _one_of(self, cases: Sequence[tuple[object, dict[str, Any]]]) -> list[When]:
         """A variable for each case, of which exactly one holds."""
@@ -129,12 +195,12 @@ class Model(search_model.Model):
         for rival in rivals:
             self.bound(fresh * (self.problem.base == rival), (0, minimum[rival] - 1), when)
 
-    def _dressed(self, base: int, when: When) -> None:
+    def _dressed(self, base: int, when: When, among: Array | bool = True) -> None:
         """Tell nothing worn from soft armor, which their AV cannot."""
         found = self.problem.tables
         naked = found.bases[base] == judging.NONE
         if naked or not found.minimum[base]:
-            self.bound(np.ones_like(self.problem.fresh), (0, 0) if naked else (1, FAR), when)
+            self.bound(np.ones_like(self.problem.fresh) * among, (0, 0) if naked else (1, FAR), when)
 
     def _bound_av(self, span: Span, when: When = None) -> None:
         """Keep the AV, without its offset, within a span."""
