@@ -16,6 +16,7 @@ from armorlab.panels.kit_panel import KitPanel
 FEW_SLOTS = 9
 PARTS = ("head", "torso", "arms", "legs")
 MOST_MAGIC = 30
+LABEL_WIDTH = 100
 
 
 def _page(rules: Ruleset, pieces: tuple[str, ...]) -> str:
@@ -36,7 +37,7 @@ class Pickers:
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():
             entries = [controls.NONE, *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
-            control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=100)
+            control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=LABEL_WIDTH)
             self._slots[pieces] = panel.on(control, partial(self._swap, pieces))
             pages[_page(rules, pieces).title()].append(control)
         if rules.max_magic.any():
@@ -45,6 +46,11 @@ class Pickers:
             self._magic = panel.on(controls.slider("Magic bonus", 0, 0, most), self._enchant)
             pages["Magic"] = [self._enchanted, self._magic]
         self._pages = {title: page for title, page in pages.items() if page}
+
+    def add_shield(self, control: Any) -> None:
+        """Put the list for a shield that is an option among those for the arms."""
+        control.style.description_width = f"{LABEL_WIDTH}px"
+        self._pages.setdefault("Arms", []).append(control)
 
     def tabs(self, more: dict[str, Any]) -> Any:
         """The pages as tabs, with `more` after them, open where most is worn."""

@@ -10,11 +10,12 @@ from armorlab.analysis.combat import fights
 from armorlab.analysis.search.swaps import swaps
 from armorlab.charts import bodies, changes, duels
 from armorlab.charts.plots import Plot
+from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
-from armorlab.panels import controls
+from armorlab.panels import controls, kit_odds
 from armorlab.panels.kit_panel import KitPanel, first_kit
 from armorlab.panels.live import View
 from armorlab.panels.pickers import Pickers
@@ -57,6 +58,11 @@ class Wardrobe(KitPanel):
         rules, system = kit.rules, kit.rules.system
         self._chart, self._attacker = _chart_for(rules)
         self._pickers = Pickers(self, self._change)
+        options = self.options()
+        if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor:
+            options.remove(self._options[kit_text.SHIELD])
+            self._pickers.add_shield(self._options[kit_text.SHIELD])
+        self._foe = self.watch(kit_odds.attacker(rules)) if system.display.criticals else []
         self._loot = self.on(
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
         )
@@ -74,7 +80,7 @@ class Wardrobe(KitPanel):
         tabs = self._pickers.tabs(
             {title: controls.grid(page, 1 if self._loot in page else 3) for title, page in pages.items()}
         )
-        self.start(tabs, controls.grid(self.options()), controls.grid([*beneath, *self._figure_controls(rules)]))
+        self.start(tabs, controls.grid(options), controls.grid([*self._foe, *beneath, *self._figure_controls(rules)]))
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """The choice of what the figure shows, if there is any choice."""
@@ -98,7 +104,10 @@ class Wardrobe(KitPanel):
         plots = [self._chart(kit, **attacker)]
         if self._shows.value:
             plots.insert(0, bodies.body(kit, stat=self._shows.value))
-        return View([plots], self._verdict() + html.stats(kit, size=17), html.working(kit))
+        numbers = html.stats(kit, size=17)
+        if self._foe:
+            numbers += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
+        return View([plots], self._verdict() + numbers, html.working(kit))
 
     def _verdict(self) -> str:
         """What each piece of loot would do to the kit. A slip there must not stop the rest of the panel."""

@@ -124,3 +124,12 @@ def test_the_duel_takes_piecemeal_alone_and_mixed(piecemeal, adnd):
         assert ">61%<" in words(panel) and "hits alone" in panel.live.spec
         mace = al.odds(topo, weapon="mace", ob=90).critical[0]
         assert f">{mace:.0%}<" in move(panel, weapon="mace", **{"attacker's_ob": 90})
+
+
+def test_each_purse_buys_what_a_search_by_criticals_finds(piecemeal):
+    attacker, wearer = {"weapon": "mace", "ob": 80}, {"quickness_bonus": 12}
+    searched = al.frontier(piecemeal, against=attacker, wearable=True, **wearer)
+    safest = al.safest_kits(piecemeal.wear(**wearer), **attacker)
+    for purse in {*searched.price, *safest.price}:
+        ours, theirs = (kits.critical[kits.price <= purse].min() for kits in (safest, searched))
+        assert ours == pytest.approx(theirs, abs=1e-6)

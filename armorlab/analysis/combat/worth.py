@@ -169,11 +169,11 @@ def shelf(rules: Ruleset) -> tuple[Kit, ...]:
     """
     from armorlab.analysis.search import best_kits  # here, since it is slow to load
 
-    found = [best_kits.frontier(rules)]
+    found = [best_kits.frontier(rules, wearable=True)]
     if (judging.piece_burden(rules) >= 0).any():  # then one armor type can come with several penalties
         for most in np.unique(rules.column("armor_types", "quickness_penalty"))[:-1].tolist():
             with suppress(ArmorError):  # no kit is so light
-                found.append(best_kits.frontier(rules, at_most={"quickness_penalty": most}))
+                found.append(best_kits.frontier(rules, wearable=True, at_most={"quickness_penalty": most}))
     rows = pd.concat(found).dropna(subset="price").sort_values(["price", "weight"], kind="stable")
     texts = rows.drop_duplicates(["armor_type", "quickness_penalty"])["pieces"]
     return tuple(dict.fromkeys([rules.wear(), *map(rules.wear, texts)]))
