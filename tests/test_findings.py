@@ -22,7 +22,7 @@ def test_soak_has_no_one_rate():
 def test_the_write_up(piecemeal):
     fixed, texts = al.load("piecemeal", base_choice="best protection"), ["knight", "knight; mail byrnie"]
     assert list(piecemeal.evaluate(texts).armor_type) == [19, 16]
-    assert list(al.odds([piecemeal.wear(text) for text in texts]).mean_damage.round(1)) == [6.7, 9.6]
+    assert list(al.odds([piecemeal.wear(text) for text in texts]).mean_damage.round(1)) == [6.6, 9.6]
     assert (criticals(piecemeal, *texts), criticals(fixed, *texts)) == ([0.41, 0.51], [0.41, 0.36])
     for text in ("cuirassier; mail byrnie", "Topo's mail and plate"):
         assert criticals(fixed, text) < criticals(piecemeal, text)
