@@ -66,6 +66,7 @@ class Stat(NamedTuple):
     Stats of one `family`, such as protection against edges at each location, are shown there together.
     `felt` names the way in which a penalty hinders, such as movement, so that conversions can compare two systems'.
     If the number is the mean of a roll, `dice` names the stat that says what to roll.
+    A `proxy` only stands for protection: it orders armor, but the odds say whether more of it is better.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Stat(NamedTuple):
     family: str = ""
     felt: str = ""
     dice: str = ""
+    proxy: bool = False
 
     @property
     def title(self) -> str:
@@ -203,7 +205,8 @@ class Display(NamedTuple):
     Panels start from the named kit `example`. The wardrobe draws `chart`, a name in `al.charts`, with controls for
     the keywords `chart_asks`. The duel offers the parts of the situation in `duel_asks`, each with its first value,
     or else all of them; a duel with no kits given has `duel_kit`, a label and kit text. A card repeats the steps of
-    the working that are named in `card_steps`.
+    the working that are named in `card_steps`, and adds the first stat of each pair in `card_if_unlike` where it
+    differs from the second. With `criticals`, the wardrobe shows the chance of a Rolemaster critical.
     """
 
     example: str = ""
@@ -212,6 +215,8 @@ class Display(NamedTuple):
     duel_asks: tuple[tuple[str, Any], ...] | None = None
     duel_kit: tuple[str, str] | None = None
     card_steps: tuple[str, ...] = ("Special",)
+    card_if_unlike: tuple[tuple[str, str], ...] = ()
+    criticals: bool = False
 
 
 def constructed(rules: Ruleset) -> dict[str, tuple[body.Layer, ...]]:
