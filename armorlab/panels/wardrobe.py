@@ -67,7 +67,7 @@ class Wardrobe(KitPanel):
         options = self.options()
         if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor:
             options.remove(self._options[kit_text.SHIELD])
-            self._pickers.add(self._options[kit_text.SHIELD], "Arms")
+            self._pickers.add_shield(self._options[kit_text.SHIELD])
         self._foe = self.watch(kit_odds.attacker(rules)) if system.display.criticals else []
         self._loot = self.on(
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
