@@ -114,7 +114,12 @@ class Wardrobe(KitPanel):
         if not self._loot.value.strip():
             return ""
         try:
-            return html.frame(swaps(self._kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
+            against = dict(zip(("weapon", "ob"), (control.value for control in self._foe), strict=False)) or None
+            found = swaps(self._kit, self._loot.value, against=against)
+            found.loc[found["together"], "piece"] = "All together: " + found["piece"]
+            return html.frame(
+                found[["piece", "replaces", "better", "worse", "also"]].replace("", None).dropna(axis=1, how="all")
+            )
         except ArmorError as error:
             return html.problem(str(error))
 

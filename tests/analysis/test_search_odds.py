@@ -71,3 +71,40 @@ def test_other_systems(rules):
 def test_materials_and_no_armor(piecemeal):
     assert al.optimize(piecemeal, "critical", materials="cloth").pieces[0] == "nothing"
     assert al.optimize(piecemeal, maximize="armor_type", exclude="plate; mail; scale").armor_type[0] == 12
+
+
+def test_loot_is_judged_by_protection_and_not_by_armor_type(piecemeal):
+    (row,) = al.swaps(piecemeal.wear(), "quilt gambeson").itertuples()
+    before, after = al.odds([piecemeal.wear(), piecemeal.wear("quilt gambeson")]).critical
+    assert after > before and row.critical == pytest.approx(after)
+    assert row.worse.startswith(f"Critical {before:.0%} to {after:.0%}")
+    assert "Armor type 1 to" in row.also and "Armor" not in row.better and "Covers" in row.better
+
+
+def test_loot_is_judged_together_too(piecemeal):
+    kit = piecemeal.wear("leather vest", shield="target")
+    against = {"weapon": "broadsword", "ob": 90, "quickness_bonus": 10}
+    loot = al.swaps(kit, "mail byrnie; mail hauberk; mail leggings; full shield", against=against)
+    assert loot.together.tolist() == [False] * 4 + [True]
+    assert loot.piece.iloc[-1] == "mail hauberk; mail leggings; full shield"
+    assert loot.replaces.iloc[-1] == "target shield"
+    odds = al.odds([piecemeal.wear(text) for text in loot.pieces], **against)
+    assert loot.mean_damage.tolist() == pytest.approx(odds.mean_damage.tolist())
+    assert al.swaps(kit, piecemeal.wear("mail byrnie; mail cowl")).together.sum() == 1
+
+
+def test_loot_against_an_attacker_in_any_system(adnd):
+    (row,) = al.swaps(adnd.wear("leather"), "chain mail", against={"bonus": 0, "damage": "1d8"}).itertuples()
+    assert (row.hit, row.hit_change) == pytest.approx((6 / 20, -3 / 20))
+
+
+def test_the_audit_finds_types_that_protect_worse_than_a_cheaper_one(piecemeal):
+    cheapest = al.frontier(piecemeal).sort_values("price").drop_duplicates("armor_type")
+    cheapest["critical"] = al.odds([piecemeal.wear(text) for text in cheapest.pieces]).critical.array
+    expected = {
+        f"armor_type {row.armor_type}"
+        for row in cheapest.itertuples()
+        if ((cheapest.price < row.price) & (cheapest.critical < row.critical - 1e-9)).any()
+    }
+    assert "armor_type 5" in expected
+    assert set(al.audit(piecemeal).query("check == 'protects worse'").subject) == expected

@@ -35,6 +35,7 @@ def _of_kits(rules: Ruleset) -> Iterator[Finding]:
         ladder = answers.levels(query, stat, whole=False)
         probes += map(rules.wear, ladder["pieces"])
         yield from ladder_checks.free_steps(rules, stat, ladder)
+        yield from ladder_checks.poor_buys(rules, stat, ladder)
     yield from ladder_checks.additions(rules, list(dict.fromkeys(probes)))
 
 
@@ -42,7 +43,8 @@ def audit(rules: Ruleset) -> pd.DataFrame:
     """What a designer should look at.
 
     The checks are lookalike names, values out of range, dominated pieces, weights and prices out of line, missing
-    values, unreachable bands, cliffs, armor that costs no penalty, and armor that makes a kit worse.
+    values, unreachable bands, cliffs, armor that costs no penalty, armor types that protect worse than a cheaper one,
+    and armor that makes a kit worse.
 
     Parameters
     ----------

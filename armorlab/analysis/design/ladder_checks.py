@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from armorlab.analysis.design.findings import Finding, not_checked
-from armorlab.analysis.search import answers
+from armorlab.analysis.search import answers, foes
 from armorlab.core import batches, body, progress
+from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, show
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed
@@ -89,6 +90,33 @@ def free_steps(rules: Ruleset, name: str, ladder: pd.DataFrame) -> Iterator[Find
             subject = f"{name} {show(low[name])} to {show(high[name])}"
             evidence = listed(f"{stat.name} {show(low[stat.name])} to {show(high[stat.name])}" for stat in penalties)
             yield Finding("no penalty", subject, f"going from {subject} costs no penalty", evidence)
+
+
+def poor_buys(rules: Ruleset, name: str, ladder: pd.DataFrame) -> Iterator[Finding]:
+    """Where the stat `name` only stands for protection: each level that protects worse than a cheaper one."""
+    if not rules.system.stat(name).proxy:
+        return
+    kits = [rules.wear(text) for text in ladder.sort_values("price", kind="stable")["pieces"]]
+    batch = batches.of_kits(rules, [kit.worn for kit in kits], [kit.given for kit in kits])
+    try:
+        foe = foes.read(rules.wear(), {})
+        results = foe.results(batch, rules.compute(batch))
+    except ArmorError as error:
+        yield not_checked(f"how well each {name} protects", str(error))
+        return
+    risk = foes.stat(foe.protection)
+    merits, prices = risk.better * results[risk.name], np.array([kit.values["price"] for kit in kits])
+
+    def figures(row: int) -> str:
+        odds = f"{risk.label.lower()} {results[risk.name][row]:.0%}, mean damage {results['mean_damage'][row]:.1f}"
+        return f"{name} {show(kits[row].values[name])} costs {show(prices[row])} at least: {odds}"
+
+    for row in sorted(range(len(kits)), key=lambda row: kits[row].values[name]):
+        best = int(np.where(prices < prices[row], merits, -np.inf).argmax())
+        if prices[best] < prices[row] and merits[best] > merits[row]:
+            subject, other = (f"{name} {show(kits[i].values[name])}" for i in (row, best))
+            evidence = f"against the usual attacker of odds, {figures(row)}; {figures(best)}"
+            yield Finding("protects worse", subject, f"{subject} protects worse than the cheaper {other}", evidence)
 
 
 def _main_material(kit: Kit) -> str:
