@@ -1,6 +1,12 @@
 """What the notebooks say in words."""
 
+from pathlib import Path
+
+import nbformat
+import pytest
+
 import armorlab as al
+from tests import defined
 
 
 def criticals(rules, *texts):
@@ -37,3 +43,64 @@ def test_what_is_worth_wearing(piecemeal):
     assert critical[[1, 5, 16]].tolist() == [0.76, 0.91, 0.51] and critical.loc[5:8].min() >= critical[1]
     quickness = al.safer_unarmored(piecemeal).set_index("armor_type").quickness_bonus
     assert quickness[16] == 26 and quickness.loc[17:].isna().all()
+
+
+def test_the_base_matters_more_than_the_total(piecemeal):
+    plated = piecemeal.wear("Topo's mail; plate great helm; plate breastplate; plate ailettes; plate vambraces")
+    assert list(plated.stats()[["av", "armor_type", "maneuver_untrained"]]) == [195, 15, -150]
+    cuirass = piecemeal.wear("plate breastplate", "plate backplate")
+    assert (cuirass.stats().armor_type, cuirass.add("mail byrnie").stats().armor_type) == (17, 14)
+
+
+def test_heavy_mail_is_clumsier_than_full_plate(piecemeal):
+    maneuver = piecemeal["armor_types"].maneuver_untrained
+    assert maneuver[20] > maneuver[16] and maneuver[17] > maneuver.loc[13:16].max()
+
+
+def test_spare_armor_value_is_durability(piecemeal):
+    topo, byrnie = piecemeal.wear("Topo's mail"), piecemeal.wear("mail byrnie")
+    assert topo.using(wear=4).after_battle(24).stats().armor_type == 13
+    assert byrnie.after_battle(24).stats().db == -10
+    assert byrnie.after_battle(50).pieces == () and "mail hauberk" in topo.after_battle(590).pieces
+
+
+def test_a_battle_is_recorded_once(piecemeal):
+    topo = piecemeal.wear("Topo's mail")
+    assert topo.after_battle(24).stats().av == 118
+    assert topo.after_battle(8).after_battle(8).after_battle(8).stats().av == 120
+
+
+def test_a_small_shield_against_three_attacks(adnd):
+    kits = [adnd.amend(shield_use=rule).wear("chain mail; small shield") for rule in ("campaign", "book")]
+    assert list(al.odds([*kits, adnd.wear("chain mail")], attacks=3).hit.round(3)) == [0.264, 0.283, 0.3]
+
+
+def test_the_two_methods_of_dice_rank_disagree(dicerank):
+    by_coverage = dicerank.amend(method="coverage")
+    assert list(al.damage_odds(by_coverage.wear("gothic armor"), degree=3).chance) == [0.75, 0.25]
+    assert list(by_coverage.evaluate(["padded suit", "cuirass"]).dice_rank) == [1, 5]
+    assert list(dicerank.evaluate(["padded suit", "cuirass"]).dice_rank) == [5, 3]
+
+
+def test_the_legs_are_the_place_to_aim(zones):
+    odds = al.odds(zones.wear("plate", "heavy shield"), bonus=5, zone=["chest", "legs"])
+    assert list(odds.hit.round(2)) == [0.2, 0.45]
+    assert zones["pieces"].loc[:, "head":"weapon_arm"].min(axis=1).equals(zones["pieces"].legs)
+
+
+def test_five_points_of_impact_armor(impact):
+    hits = al.odds(impact.wear(natural_armor=5), bonus=10, damage=["4", "6", "1d6"])
+    assert list(hits.mean_damage) == pytest.approx([0, 1, 1 / 6])
+
+
+def test_the_rule_of_thumb_for_fifth_edition_is_mean(adnd):
+    suits = {name: adnd.wear(name) for name in adnd.suits}
+    rule = 19 - adnd.evaluate(suits).armor_class.to_numpy()
+    gaps = al.conversion_table(suits, defined.fifth()).value - rule
+    assert list(gaps[:3]) == [0, 0, 0] and set(gaps[3:]) == {1, 2}
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb")), ids=lambda p: p.name)
+def test_no_notebook_has_a_check_that_a_users_rules_could_break(path):
+    code = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert not any(line.lstrip().startswith("assert") for cell in code for line in cell.splitlines())

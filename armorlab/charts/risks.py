@@ -39,7 +39,7 @@ def _draw_column(
     return alt.layer(*layers).properties(title=heading, width=116, height=alt.Step(16))
 
 
-def _scaled(values: list[float]) -> list[float]:
+def _scaled(values: list[Any]) -> list[float]:
     sizes = [0 if pd.isna(value) else abs(value) for value in values]
     return [size / (max(sizes) or 1) for size in sizes]
 
