@@ -1,4 +1,4 @@
-"""Real JupyterLab in real Chromium, for tests and benchmarks. Every request that would leave the machine is stopped."""
+"""JupyterLab and the app in real Chromium, for tests and benchmarks. No request leaves the machine."""
 
 import json
 import os
@@ -34,9 +34,9 @@ def chromium():
             browser.close()
 
 
-def new_page(browser, height=900):
-    """A page 1280 px wide; `page.outside` lists the requests stopped and `page.errors` the script errors."""
-    page = browser.new_context(viewport={"width": 1280, "height": height}).new_page()
+def new_page(browser, height=900, width=1280, scheme="light"):
+    """An empty page; `page.outside` lists the requests stopped and `page.errors` the script errors."""
+    page = browser.new_context(viewport={"width": width, "height": height}, color_scheme=scheme).new_page()
     page.set_default_timeout(PATIENCE)
     page.outside, page.errors = [], []
 
@@ -51,7 +51,7 @@ def new_page(browser, height=900):
 
 @contextmanager
 def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
-    """Run the armorlab command in `home`, and give what JupyterLab says of itself once it is up.
+    """Run the armorlab command in `home`, and give what its server says of itself once it is up.
 
     It runs as for a new user: with default settings, and with no virtual environment activated.
     """
@@ -64,8 +64,9 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
     env = os.environ | {k: str(Path(home, v)) for k, v in folders.items()} | {"JUPYTER_RUNTIME_DIR": str(runtime)}
     env["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("armorlab", path=each))
     with Path(home, "lab.log").open("w") as log:
+        exposed = [] if "app" in command else ["--expose-app-in-browser"]
         process = subprocess.Popen(
-            [*command, "--no-browser", "--expose-app-in-browser", *flags], cwd=home, env=env, stdout=log, stderr=log
+            [*command, "--no-browser", *exposed, *flags], cwd=home, env=env, stdout=log, stderr=log
         )
     try:
         deadline = time.monotonic() + PATIENCE / 1000
@@ -76,6 +77,32 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
     finally:
         process.terminate()
         process.wait(60)
+
+
+def serve_app(home, flags=()):
+    """As `serve`, for `armorlab app`. The campaign folder is `home/armorlab-notebooks`, unless `--dir` is given."""
+    return serve(home, (sys.executable, "-m", "armorlab", "app"), flags)
+
+
+def address(server, path, token=True):
+    return f"http://127.0.0.1:{server['port']}{server['base_url']}{path}" + (f"?token={server['token']}" * token)
+
+
+def wait_for_app(page):
+    page.locator(".armorlab-app [data-frame]:not([data-frame=working]):visible").first.wait_for()
+
+
+@contextmanager
+def app(browser, server, **looks):
+    """The app, open and drawn, under either kind of server. `looks` are `width`, `height` and `scheme`."""
+    page = new_page(browser, **looks)
+    try:
+        page.goto(address(server, "armorlab-app"))
+        wait_for_app(page)
+        yield page
+    finally:
+        page.goto("about:blank")  # closing the context would not let the page end its kernel
+        page.context.close()
 
 
 def write_notebook(path, *cells):
@@ -96,9 +123,7 @@ def command(page, name, **args):
 def notebook(browser, server, name, height=900, run=True):
     """A notebook open in a workspace of its own, with every cell run."""
     page = new_page(browser, height)
-    page.goto(
-        f"http://127.0.0.1:{server['port']}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={server['token']}"
-    )
+    page.goto(address(server, f"lab/workspaces/{secrets.token_hex(4)}/tree/{name}"))
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'")
     opened = page.evaluate_handle("jupyterapp.shell.currentWidget")
     try:

@@ -9,12 +9,20 @@ from armorlab import __version__
 from armorlab.core.errors import ArmorError
 from armorlab.core.names import Names
 
-_ABOUT = """Copy the armorlab notebooks to a folder, never overwriting a file, and open JupyterLab there.
+_ABOUT = """Copy the armorlab notebooks to a folder, keeping all that you have edited, and open JupyterLab there.
 Other flags, such as --port=8890 or --no-browser, go to JupyterLab."""
 _COMMANDS = {
+    "app": "Open the folder as one live page, with no code.",
     "export": "Run a notebook afresh and write it as one HTML file that needs no network.",
     "refresh": "Run notebooks afresh and save them with pictures, so that they read well unexecuted.",
 }
+
+
+def _with_folder(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    parser.add_argument(
+        "--dir", type=Path, default=Path("armorlab-notebooks"), help="the folder (default: %(default)s)"
+    )
+    return parser
 
 
 def _parser(command: str | None) -> argparse.ArgumentParser:
@@ -25,10 +33,13 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
             "armorlab", description=_ABOUT, epilog=epilog, formatter_class=style, allow_abbrev=False
         )
         parser.add_argument("--version", action="version", version=f"armorlab {__version__}")
-        parser.add_argument(
-            "--dir", type=Path, default=Path("armorlab-notebooks"), help="the folder (default: %(default)s)"
+        return _with_folder(parser)
+    if command == "app":
+        epilog = "Other flags, such as --ServerApp.base_url=/armor/, go to Jupyter's server."
+        usage = "%(prog)s [-h] [--dir DIR] [--port PORT] [--no-browser]"
+        return _with_folder(
+            argparse.ArgumentParser("armorlab app", usage, _COMMANDS["app"], epilog, allow_abbrev=False)
         )
-        return parser
     parser = argparse.ArgumentParser(f"armorlab {command}", description=_COMMANDS[command])
     parser.add_argument("notebooks", type=Path, nargs=1 if command == "export" else "+", metavar="NOTEBOOK")
     parser.add_argument("--timeout", type=int, default=600, help="seconds that a cell may take (default: %(default)s)")
@@ -52,6 +63,11 @@ def _run(words: list[str]) -> None:
 
         return open_lab(_at_home(given.dir), flags)
     command = Names(_COMMANDS).find(words[0], "command")
+    if command == "app":
+        given, flags = _parser(command).parse_known_args(words[1:])
+        from armorlab.cli.lab import open_app
+
+        return open_app(_at_home(given.dir), flags)
     given = _parser(command).parse_args(words[1:])
     if command == "export":
         from armorlab.cli.export import export

@@ -1,51 +1,28 @@
-"""Opening JupyterLab on a copy of the bundled notebooks."""
+"""Starting Jupyter's server in the user's folder, to show JupyterLab or the app."""
 
 import os
 import sys
 import sysconfig
 from pathlib import Path
+from urllib.parse import urlencode
 
-from armorlab.core import bundled
-from armorlab.core.errors import ArmorError
+from armorlab.cli.notebooks import copy_notebooks
 
 FIRST = "00-start.ipynb"
 DEFAULTS = Path(__file__).with_name("jupyter")
-"""Settings that the user's own override: JupyterLab does not ask about news."""
+"""Settings that the user's own override: the server has the app, and JupyterLab does not ask about news."""
+LAB = {
+    "--LabApp.default_url": f"/lab/tree/{FIRST}",
+    "--LabApp.news_url": "None",
+    "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    "--TerminalsExtensionApp.terminal_manager_class": "armorlab.cli.terminals.Terminals",
+    "--Armorlab.spares": "1",
+}
 
 
-def _copy(source: Path, target: Path) -> None:
-    file = target.open("xb")
-    try:
-        with file:
-            file.write(source.read_bytes())
-    except OSError:
-        target.unlink()  # half a notebook would be kept for good, as the user's own
-        raise
-
-
-def copy_notebooks(folder: Path) -> list[Path]:
-    """Copy each bundled file that the folder lacks, and list those copied. Nothing is ever overwritten."""
-    copied = []
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for source in sorted(bundled.folder("notebooks").iterdir()):
-            if source.suffix in (".ipynb", ".csv") and not os.path.lexists(target := folder / source.name):
-                _copy(source, target)
-                copied.append(target)
-    except OSError as error:
-        raise ArmorError(f"Cannot copy the notebooks to {folder}: {error.strerror}. Choose another --dir.") from None
-    return copied
-
-
-def arguments(folder: Path, flags: list[str]) -> list[str]:
-    """JupyterLab's arguments: the user's, and ours where the user says nothing. Token and address are left alone."""
-    ours = {
-        "--ServerApp.root_dir": str(folder.resolve()),
-        "--LabApp.default_url": f"/lab/tree/{FIRST}",
-        "--LabApp.news_url": "None",
-        "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-        "--TerminalsExtensionApp.terminal_manager_class": "armorlab.cli.terminals.Terminals",
-    }
+def arguments(folder: Path, ours: dict[str, str], flags: list[str]) -> list[str]:
+    """The server's arguments: the user's, and ours where the user says nothing. Token and address are left alone."""
+    ours = {"--ServerApp.root_dir": str(folder.resolve())} | ours
     given = {flag.partition("=")[0].replace("--notebook-dir", "--ServerApp.root_dir") for flag in flags}
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in given
     return [
@@ -66,13 +43,51 @@ def environment() -> dict[str, str]:
     return {name: os.pathsep.join(str(folder) for folder in folders if folder) for name, folders in paths.items()}
 
 
-def open_lab(folder: Path, flags: list[str]) -> None:
-    """Run JupyterLab until it is stopped."""
+def _prepare(folder: Path) -> None:
     from jupyter_core.paths import jupyter_runtime_dir
-    from jupyterlab.labapp import LabApp
 
-    copied = copy_notebooks(folder)
-    print(f"Notebooks are in {folder.resolve()} ({len(copied)} files copied).", flush=True)
+    news = copy_notebooks(folder)
+    print(f"Your files are in {folder.resolve()}.", *news, sep="\n", flush=True)
     Path(jupyter_runtime_dir()).mkdir(0o700, parents=True, exist_ok=True)  # Jupyter would fail with a traceback
     os.environ.update(environment())
-    LabApp.launch_instance(argv=arguments(folder, flags))
+
+
+def open_lab(folder: Path, flags: list[str]) -> None:
+    """Run JupyterLab until it is stopped."""
+    from jupyterlab.labapp import LabApp
+
+    _prepare(folder)
+    LabApp.launch_instance(argv=arguments(folder, LAB, flags))
+
+
+def open_app(folder: Path, flags: list[str]) -> None:
+    """Serve the app until it is stopped. Its address is given, and the browser opened, once the page is built."""
+    from jupyter_server.serverapp import ServerApp
+    from traitlets.config import Config
+
+    from armorlab.cli.app import ADDRESS
+
+    _prepare(folder)
+    print("Getting the armory ready...", flush=True)
+    ours = {"--ServerApp.default_url": f"/{ADDRESS}", "--Armorlab.spares": "2"}  # one for a visit, one for a reload
+    defaults = {
+        "open_browser": True,
+        "log_level": "WARN",
+        "jpserver_extensions": {"armorlab.cli.app": True, "voila.server_extension": True},
+    }
+    server = ServerApp.instance(config=Config({"ServerApp": defaults}))
+    server.initialize(arguments(folder, ours, flags), find_extensions=False)
+
+    async def announce() -> None:
+        kernels = server.web_app.settings["armorlab_kernels"]
+        await kernels.warm()
+        if kernels.stopped:
+            return
+        token = server.identity_provider.token
+        server.identity_provider.token_generated = False  # or Jupyter prints three more addresses
+        server.start_app()
+        address = server.connection_url + ADDRESS + (f"?{urlencode({'token': token})}" if token else "")
+        print(f"armorlab is running at {address}\nPress Ctrl+C twice to stop it.", flush=True)
+
+    server.io_loop.add_callback(announce)
+    server.start_ioloop()

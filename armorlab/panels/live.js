@@ -50,6 +50,7 @@ function render({ model, el }) {
     busy = false;
   }
 
+  watchKernel(model, el);
   model.on("change:frame", update);
   update();
   return () => view?.finalize();

@@ -28,7 +28,8 @@ def _script() -> str:
     """Our scripts with Vega built in, so that nothing is fetched."""
     import vl_convert
 
-    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("keys.js", "live.js"))
+    names = ("keys.js", "connection.js", "live.js")
+    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
     return vl_convert.javascript_bundle("\n".join(scripts))
 
 

@@ -1,10 +1,30 @@
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests import browser
 from tests.benchmarks.measure import once, python, shown, timed
+
+
+def app_rows():
+    """From asking for the app's address until its first chart is drawn, in a browser with nothing cached."""
+    with TemporaryDirectory() as home, browser.chromium() as chromium, ExitStack() as stack:
+        seconds, server = once(lambda: stack.enter_context(browser.serve_app(home)))
+        yield "`armorlab app`, until it gives its address", shown(seconds)
+        page = browser.new_page(chromium)
+
+        def visit():
+            page.goto(browser.address(server, "armorlab-app"))
+            browser.wait_for_app(page)
+
+        yield "The app, from its address to a live page: first visit", shown(once(visit)[0])
+        yield "The same, reloaded at once", shown(once(visit)[0])
+        yield "The same, reloaded at once again, when no spare kernel is left", shown(once(visit)[0])
+        time.sleep(20)
+        yield "The same, reloaded 20 s later", shown(once(visit)[0])
 
 
 def run(seed):
@@ -22,3 +42,4 @@ def run(seed):
         for name in ("14-write-up", "10-conversion"):
             path = Path(home, "armorlab-notebooks", f"{name}.ipynb")
             yield f"`armorlab export {path.name}`", timed(lambda p=path: command("export", p), 1)
+    yield from app_rows()

@@ -1,4 +1,3 @@
-import errno
 import json
 import os
 import re
@@ -35,17 +34,11 @@ def test_help_and_version(capsys):
     assert cli.main(["exprot"]) == 1 and "Did you mean 'export'" in capsys.readouterr().err
 
 
-def test_a_users_file_is_never_overwritten(tmp_path):
-    (tmp_path / lab.FIRST).write_text("mine")
-    copied = lab.copy_notebooks(tmp_path)
-    assert (tmp_path / lab.FIRST).read_text() == "mine" and lab.copy_notebooks(tmp_path) == []
-    assert {path.name for path in copied} >= {*NOTEBOOKS[1:], "garrison.csv", "party.csv"}
-
-
 @pytest.mark.parametrize(
     ("words", "said"),
     [
         ("--dir file/mine", "Cannot copy the notebooks to file/mine"),
+        ("app --dir file/mine", "Cannot copy the notebooks to file/mine"),
         ("--dir loop", "Cannot copy the notebooks to loop"),
         ("--dir ~nobody-at-all/mine", "There is no home folder ~nobody-at-all"),
         ("export .", "Cannot open .: Is a directory"),
@@ -75,22 +68,15 @@ def test_a_failure_of_jupyters_own_folder_is_one_message(tmp_path):
     assert f"armorlab: Cannot use {tmp_path}/file/runtime: Not a directory" in done.stderr
 
 
-def test_a_full_disk_leaves_no_half_notebook(tmp_path, monkeypatch):
-    def fail(path):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "read_bytes", fail)
-    with pytest.raises(al.ArmorError, match="No space left"):
-        lab.copy_notebooks(tmp_path)
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     assert all(name.startswith("armorlab") and "checkpoint" not in name for name in zipfile.ZipFile(wheel).namelist())
-    assert "armorlab/commands/jupyter/labconfig/default_setting_overrides.json" in zipfile.ZipFile(wheel).namelist()
+    shipped = zipfile.ZipFile(wheel).namelist()
+    needed = [path for path in (ROOT / "armorlab").rglob("*") if path.suffix in (".json", ".j2", ".js", ".css")]
+    assert {path.relative_to(ROOT).as_posix() for path in needed} <= set(shipped)
+    assert any(name.endswith(".data/data/etc/jupyter/jupyter_server_config.d/armorlab.json") for name in shipped)
     venv.create(tmp_path / "env", with_pip=True)
     paths = sysconfig.get_paths(scheme="venv", vars={"base": tmp_path / "env"})
     python = Path(paths["scripts"], "python")
@@ -109,6 +95,7 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypa
         listed = json.load(direct.open(f"{address}/api/contents?token={server['token']}"))["content"]
         assert sorted(each["name"] for each in listed if each["type"] == "notebook") == NOTEBOOKS
         assert f"/lab/tree/{lab.FIRST}" in direct.open(f"{address}/?token={server['token']}").url
+        assert b'"model_id"' in direct.open(browser.address(server, "armorlab-app")).read()
 
 
 @pytest.fixture(scope="module")

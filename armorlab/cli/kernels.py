@@ -1,0 +1,99 @@
+"""The app's kernels: one for each open page, and spares that have built the page before anybody asks for it."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from jupyter_core.utils import ensure_async
+
+from armorlab.core.errors import ArmorError
+
+BUILD_SECONDS = 300
+REFILL_SECONDS = 1.5
+"""A new spare waits this long, so as not to slow the page that took the last one."""
+
+
+class Page(NamedTuple):
+    """A page that is built: its kernel, and its widget there."""
+
+    kernel_id: str
+    model_id: str
+
+
+class Kernels:
+    """Hands each visitor a kernel of their own, and ends it when its page has been away for `grace` seconds."""
+
+    def __init__(self, manager: Any, widget: str, folder: str, spares: int, grace: float) -> None:
+        self._manager, self._folder, self._wanted, self._grace = manager, folder, spares, grace
+        self._code = f"import armorlab as al\npage = {widget}"
+        self.stopped = False
+        self._spares: list[asyncio.Task[Page]] = []
+        self._last_seen: dict[str, float] = {}
+        self._crashed: set[str] = set()
+
+    async def _build(self, delay: float = 0) -> Page:
+        await asyncio.sleep(delay)
+        kernel_id = await ensure_async(
+            self._manager.start_kernel(kernel_name="python3", path=self._folder, extra_arguments=["--log-level=ERROR"])
+        )
+        kernel = self._manager.get_kernel(kernel_id)
+        kernel.add_restart_callback(lambda: self._crashed.add(kernel_id))  # Jupyter starts it again, but empty
+        client = kernel.client()
+        client.start_channels()
+        try:
+            await client.wait_for_ready(BUILD_SECONDS)
+            asked = {"id": "page.model_id"}
+            reply = await client.execute(self._code, user_expressions=asked, reply=True, timeout=BUILD_SECONDS)
+            if (answer := reply["content"])["status"] != "ok":
+                raise RuntimeError(answer.get("evalue"))
+        except (RuntimeError, TimeoutError) as error:
+            await self._end(kernel_id)
+            raise ArmorError(f"The page could not be built: {error}") from None
+        finally:
+            client.stop_channels()
+        return Page(kernel_id, answer["user_expressions"]["id"]["data"]["text/plain"].strip("'"))
+
+    async def _end(self, kernel_id: str) -> None:
+        if kernel_id in self._manager:
+            await ensure_async(self._manager.shutdown_kernel(kernel_id))
+
+    def _refill(self, delay: float) -> None:
+        while len(self._spares) < self._wanted and not self.stopped:
+            self._spares.append(asyncio.create_task(self._build(delay)))
+
+    async def warm(self) -> None:
+        """Build the spares. One that fails is tried again at a visit, where the reason can be shown."""
+        self._refill(0)
+        await asyncio.gather(*self._spares, return_exceptions=True)
+
+    async def _spare(self) -> Page | None:
+        while self._spares:
+            with suppress(ArmorError):
+                page = await self._spares.pop(0)
+                if page.kernel_id in self._manager and page.kernel_id not in self._crashed:
+                    return page
+                await self._end(page.kernel_id)
+        return None
+
+    async def take(self) -> Page:
+        """A page that nobody else has."""
+        page = await self._spare() or await self._build()
+        self._last_seen[page.kernel_id] = time.monotonic()
+        self._refill(REFILL_SECONDS)
+        return page
+
+    async def sweep(self) -> None:
+        """End the kernels of pages that went without a word, as when a browser crashes. An idle page is connected."""
+        for kernel_id, seen in list(self._last_seen.items()):
+            if kernel_id in self._manager and self._manager.kernel_model(kernel_id)["connections"]:
+                self._last_seen[kernel_id] = time.monotonic()
+            elif time.monotonic() - seen > self._grace:
+                del self._last_seen[kernel_id]
+                await self._end(kernel_id)
+
+    def stop(self) -> None:
+        """Build no more. The server ends the kernels."""
+        self.stopped = True
+        for spare in self._spares:
+            spare.cancel()
