@@ -9,7 +9,6 @@ from jupyter_core.utils import ensure_async
 
 from armorlab.core.errors import ArmorError
 
-BUILD_SECONDS = 300
 REFILL_SECONDS = 1.5
 """A new spare waits this long, so as not to slow the page that took the last one."""
 
@@ -39,23 +38,39 @@ class Kernels:
         )
         kernel = self._manager.get_kernel(kernel_id)
         kernel.add_restart_callback(lambda: self._crashed.add(kernel_id))  # Jupyter starts it again, but empty
-        client = kernel.client()
-        client.start_channels()
+        running = asyncio.create_task(self._run(kernel))
         try:
-            await client.wait_for_ready(BUILD_SECONDS)
-            asked = {"id": "page.model_id"}
-            reply = await client.execute(self._code, user_expressions=asked, reply=True, timeout=BUILD_SECONDS)
-            if (answer := reply["content"])["status"] != "ok":
-                raise RuntimeError(answer.get("evalue"))
-        except (RuntimeError, TimeoutError) as error:
+            while not running.done():
+                if not self._alive(kernel_id):  # it would never answer
+                    raise RuntimeError("Python stopped.")
+                await asyncio.wait([running], timeout=0.5)
+            return Page(kernel_id, running.result())
+        except RuntimeError as error:
             await self._end(kernel_id)
             raise ArmorError(f"The page could not be built: {error}") from None
         finally:
+            running.cancel()
+
+    async def _run(self, kernel: Any) -> str:
+        """Make the widget, and give its id."""
+        client = kernel.client()
+        client.start_channels()
+        try:
+            await client.wait_for_ready()
+            reply = await client.execute(self._code, user_expressions={"id": "page.model_id"}, reply=True)
+        finally:
             client.stop_channels()
-        return Page(kernel_id, answer["user_expressions"]["id"]["data"]["text/plain"].strip("'"))
+        if (answer := reply["content"])["status"] != "ok":
+            raise RuntimeError(answer.get("evalue"))
+        return answer["user_expressions"]["id"]["data"]["text/plain"].strip("'")
+
+    def _alive(self, kernel_id: str) -> bool:
+        if kernel_id not in self._manager or kernel_id in self._crashed:
+            return False
+        return not self._manager.get_kernel(kernel_id).shutting_down
 
     async def _end(self, kernel_id: str) -> None:
-        if kernel_id in self._manager:
+        if kernel_id in self._manager and not self._manager.get_kernel(kernel_id).shutting_down:
             await ensure_async(self._manager.shutdown_kernel(kernel_id))
 
     def _refill(self, delay: float) -> None:
@@ -71,7 +86,7 @@ class Kernels:
         while self._spares:
             with suppress(ArmorError):
                 page = await self._spares.pop(0)
-                if page.kernel_id in self._manager and page.kernel_id not in self._crashed:
+                if self._alive(page.kernel_id):
                     return page
                 await self._end(page.kernel_id)
         return None

@@ -6,6 +6,7 @@ import signal
 import time
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,7 @@ def test_the_page_is_whole_with_no_network_and_follows_the_browser(chromium, ser
             page.emulate_media(color_scheme=scheme)
             expect(page.locator("body")).to_have_attribute("data-jp-theme-light", light)
             expect(page.locator("body")).to_have_css("background-color", color)
+        expect(page.locator("#main")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
         page.set_viewport_size({"width": 390, "height": 300})
         page.mouse.wheel(0, 200)
         page.wait_for_function("scrollY > 0")
@@ -110,18 +112,21 @@ def test_only_the_kernels_of_open_pages_are_kept(chromium, server):
 def test_the_page_says_that_its_kernel_is_gone_and_a_reload_mends_it(chromium, server):
     with browser.app(chromium, server) as page:
         assert "All is saved" in page.inner_text("body")
-        for kernel in kernels(server):  # the spares too
-            api(server, f"kernels/{kernel}", "DELETE")
+        until(lambda: len(kernels(server)) >= 3)
+        for kernel in kernels(server):  # the spares too, built or not
+            with suppress(urllib.error.HTTPError):  # an earlier page's may have just ended
+                api(server, f"kernels/{kernel}", "DELETE")
         says_it_is_gone(page, "reload this page")
         page.reload()
         browser.wait_for_app(page)
         assert "All is saved" in page.inner_text("body")
 
 
-def test_a_page_that_cannot_be_built_says_why(tmp_path):
-    with browser.serve_app(tmp_path, ["--Armorlab.widget=al.load('<b>')", "--Armorlab.spares=0"]) as server:
+@pytest.mark.parametrize(("code", "why"), [("al.load('<b>')", "&lt;b&gt;"), ("__import__('os')._exit(1)", "stopped")])
+def test_a_page_that_cannot_be_built_says_why(tmp_path, code, why):
+    with browser.serve_app(tmp_path, [f"--Armorlab.widget={code}", "--Armorlab.spares=0"]) as server:
         sent = DIRECT.open(browser.address(server, "armorlab-app")).read().decode()
-        assert "could not be built" in sent and "&lt;b&gt;" in sent and kernels(server) == set()
+        assert "could not be built" in sent and why in sent and kernels(server) == set()
         assert server["hostname"] == "localhost" and len(server["token"]) > 20
 
 
