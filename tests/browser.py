@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -49,6 +50,20 @@ def new_page(browser, height=900, width=1280, scheme="light"):
     return page
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        return taken.getsockname()[1]
+
+
+def _info(runtime):
+    return json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+
+
+def listening(port):
+    with socket.socket() as caller:
+        return caller.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
     """Run the armorlab command in `home`, and give what its server says of itself once it is up.
@@ -63,6 +78,7 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
     }
     env = os.environ | {k: str(Path(home, v)) for k, v in folders.items()} | {"JUPYTER_RUNTIME_DIR": str(runtime)}
     env["PATH"] = os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("armorlab", path=each))
+    env["JUPYTER_PORT"] = str(free_port())  # servers that start together would all choose 8888
     with Path(home, "lab.log").open("w") as log:
         exposed = [] if "app" in command else ["--expose-app-in-browser"]
         process = subprocess.Popen(
@@ -73,7 +89,10 @@ def serve(home, command=(sys.executable, "-m", "armorlab"), flags=()):
         while "is running at" not in (said := Path(home, "lab.log").read_text()):
             assert process.poll() is None and time.monotonic() < deadline, said
             time.sleep(0.1)
-        yield json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+        while not any(runtime.glob("jpserver-*-open.html")) or not listening(_info(runtime)["port"]):
+            assert process.poll() is None and time.monotonic() < deadline, said  # Jupyter speaks before it listens
+            time.sleep(0.05)
+        yield _info(runtime)
     finally:
         process.terminate()
         process.wait(60)
