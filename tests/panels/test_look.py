@@ -54,7 +54,7 @@ def page(chromium, tmp_path_factory):
 def test_panels_fit_their_own_width_in_a_wide_window(page, width):
     page.set_viewport_size({"width": 1700, "height": 12_000})
     page.locator(".armorlab-panel").evaluate_all("(all, px) => all.forEach(e => e.style.width = px)", f"{width}px")
-    for _ in range(100):  # plots draw again one by one
+    for _ in range(50):  # plots draw again one by one
         page.wait_for_timeout(200)
         if not (faults := page.evaluate(FAULTS)):
             break
@@ -66,7 +66,7 @@ def test_panels_fit_their_own_width_in_a_wide_window(page, width):
 def test_a_charts_text_follows_the_theme_with_no_new_run(page, chart):
     for theme, is_light in (("Dark", False), ("Light", True)):
         browser.command(page, "apputils:change-theme", theme=f"JupyterLab {theme}")
-        page.wait_for_selector(f"body[data-jp-theme-light={str(is_light).lower()}]")
+        page.wait_for_selector(f"body[data-jp-theme-light={str(is_light).lower()}]", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
         inks = page.evaluate(INKS, chart)
         assert inks and all(max(ink) < 90 if is_light else min(ink) > 180 for ink in inks)
