@@ -9,15 +9,15 @@ function inLines(text, letters) {
 }
 
 // Vega wraps nothing, so titles are broken into lines, and legends and labels are held to the room.
-function fitted(plot, room) {
+function fitted(plot, room, mostColumns) {
   const text = JSON.stringify(plot, (key, value) => {
-    if (key === "labelLimit") return Math.min(value, Math.round(room * 0.42));
-    if (key === "legend" && value?.orient === "bottom" && plot.stretches && room < NARROW) {
-      return { ...value, titleOrient: "top", ...(value.columns && { columns: Math.min(value.columns, 2) }) };
+    if (key === "axis" && value?.labelLimit) return { ...value, labelLimit: Math.min(value.labelLimit, room * 0.42) };
+    if (key === "legend" && value?.orient === "bottom" && mostColumns) {
+      return { ...value, titleOrient: "top", columns: Math.min(value.columns ?? Infinity, mostColumns) };
     }
     return value;
   });
-  const { spec } = JSON.parse(text);
+  const spec = JSON.parse(text);
   if (spec.title) {
     const title = typeof spec.title === "string" ? { text: spec.title } : spec.title;
     title.text = inLines(title.text, room / LETTER.title);
@@ -43,18 +43,30 @@ class LivePlot {
   async show(rows, room = 800) {
     const changed = this.names.filter((name) => rows[name] !== this.sent[name]);
     this.sent = rows;
-    if (!this.view || Math.min(room, NARROW) !== Math.min(this.room, NARROW)) {
+    const wasSqueezed = this.mostColumns || Math.min(room, this.room) < NARROW;
+    if (!this.view || (room !== this.room && wasSqueezed)) {
+      this.mostColumns = null;
       await this.embed(rows, room);
     } else if (changed.length) {
       for (const name of changed) this.view.data(name, JSON.parse(rows[name]));
       await this.view.resize().runAsync();
     }
     this.room = room;
-    if (this.stretches) await this.fill();
+    if (!this.stretches) return;
+    await this.fill();
+    while (this.spare() < 0 && this.mostColumns !== 1) {
+      this.mostColumns = this.mostColumns ? 1 : 2; // what still sticks out is the legend
+      await this.embed(rows, room);
+      await this.fill();
+    }
+  }
+
+  spare() {
+    return this.room - Number(this.box.querySelector("svg").getAttribute("width"));
   }
 
   async embed(rows, room) {
-    const spec = fitted({ spec: this.spec, stretches: this.stretches }, room);
+    const spec = fitted(this.spec, room, this.mostColumns);
     spec.datasets ??= {};
     for (const name of this.names) spec.datasets[name] = JSON.parse(rows[name]);
     if (this.stretches) spec.width = Math.max(NARROWEST_PLOT, room - 80);
@@ -69,7 +81,7 @@ class LivePlot {
   // Axes and labels take what they need, and the plot has the rest. A little slack saves drawing twice on most moves.
   async fill() {
     for (let tries = 0; tries < 3; tries++) {
-      const spare = this.room - Number(this.box.querySelector("svg").getAttribute("width"));
+      const spare = this.spare();
       const width = Math.max(NARROWEST_PLOT, this.view.width() + spare - 8);
       if ((spare >= 0 && spare <= 32) || width === this.view.width()) return;
       await this.view.width(width).resize().runAsync();
