@@ -221,8 +221,13 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     """
     found = odds.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
     sides = {"front": "front or left", "right": "right", "rear": "rear"}
-    right, rear = (found["direction"] == side for side in ("right", "rear"))
-    if found["hit"][right].tolist() == found["hit"][rear].tolist():  # one line would hide the other
+    # Sides with the same odds share a line, as one would hide the other.
+    front, right, rear = (found["direction"] == side for side in sides)
+    if found["hit"][front].tolist() == found["hit"][right].tolist() == found["hit"][rear].tolist():
+        found, sides["front"] = found[front], "any side"
+    elif found["hit"][front].tolist() == found["hit"][right].tolist():
+        found, sides["front"] = found[~right], "front, left or right"
+    elif found["hit"][right].tolist() == found["hit"][rear].tolist():
         found, sides["rear"] = found[~right], "right or rear"
     found = found.assign(side=found["direction"].map(sides))
     axes = {

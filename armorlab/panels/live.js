@@ -85,6 +85,7 @@ function render({ model, el }) {
     requestAnimationFrame(update);
   });
   el.addEventListener("toggle", () => stackWideTables(el), true); // a folded table has no width
+  watchKernel(model, el);
   model.on("change:frame", update);
   update();
   return () => {

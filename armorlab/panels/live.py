@@ -14,7 +14,7 @@ from armorlab.charts import outputs
 from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.render import html
 
-_SCRIPTS = ("keys.js", "live_plot.js", "live.js")
+_SCRIPTS = ("keys.js", "connection.js", "live_plot.js", "live.js")
 _STYLES = ("live.css", "wardrobe.css")
 
 

@@ -53,7 +53,7 @@ def _from_to(before: str, after: str) -> str:
 def _effect(stat: Stat, before: Any, after: Any, in_full: bool) -> Effect:
     """A change as a difference; or from one value to the other, if it is wanted `in_full` or they are no amounts."""
     rise = after - before if all(isinstance(value, int | float) for value in (before, after)) else math.nan
-    gain = stat.better * ((rise > 0) - (rise < 0))
+    gain = 0 if stat.proxy else stat.better * ((rise > 0) - (rise < 0))
     if in_full or math.isnan(rise) or isinstance(after, bool):
         return Effect(stat.title, _from_to(plain(before), plain(after)), gain)
     return Effect(stat.label, f"{'+' * (rise > 0)}{plain(rise)} {stat.unit}".strip(), gain)
@@ -89,9 +89,13 @@ def _entry(kit: Kit, act: str, piece: str) -> Entry:
     old = [worn[name] for name in places.replaced(kit, piece)] if act == "on" else []
     entry = Entry(act, piece, worn.get(piece, piece))
     try:
-        return entry._replace(remark=f"in place of {listed(old)}" if old else "", kit=changed(kit, act, piece))
+        after = changed(kit, act, piece)
     except ArmorError as error:
         return entry._replace(remark=str(error))
+    remarks = [f"in place of {listed(old)}"] if old else []
+    dropped = (kit.rules.options[name] for name in kit.given if name not in after.given)
+    remarks += [f"no longer {option.label.lower()}" for option in dropped if option.uncovers]
+    return entry._replace(remark="; ".join(remarks), kit=after)
 
 
 def at(kit: Kit, place: str, most: int = PAGE, risk: Risk | None = None) -> str:

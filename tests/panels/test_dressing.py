@@ -78,10 +78,18 @@ def test_a_long_offer_comes_by_the_page(piecemeal):
     assert len(offered(panel)) == 61
 
 
-def test_a_piece_that_cannot_go_on_says_why(adnd):
+def test_a_change_that_is_forbidden_says_why(piecemeal):
+    panel = al.panels.wardrobe(piecemeal.wear("mail byrnie (wear 10); mail leggings"))
+    click(panel, "place:thighs")
+    assert "would destroy the mail byrnie" in offered(panel)["off:mail leggings"]
+
+
+def test_a_helm_goes_on_a_bare_head(adnd):
     panel = al.panels.wardrobe(adnd.wear("chain mail", bareheaded=True))
     click(panel, "place:skull")
-    assert "is not bareheaded" in offered(panel)["on:great helm"]
+    assert "no longer bareheaded" in offered(panel)["on:great helm"]
+    click(panel, "on:great helm")
+    assert panel.kit == adnd.wear("chain mail; great helm")
 
 
 def test_a_click_on_the_body_dresses_it(chromium, tmp_path):

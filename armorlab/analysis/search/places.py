@@ -3,6 +3,7 @@
 import numpy as np
 
 from armorlab.core import batches, body, kit_text
+from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.query import numbers
 from armorlab.core.ruleset import Ruleset, per_ruleset
@@ -47,8 +48,14 @@ def replaced(kit: Kit, piece: str) -> list[str]:
 
 
 def put_on(kit: Kit, piece: str) -> Kit:
-    """The kit with a piece in place of whatever has its slot."""
-    return kit.changed(replaced(kit, piece), piece)
+    """The kit with a piece in place of whatever has its slot, and of any bareness that forbids it, as of the head."""
+    rules, old = kit.rules, replaced(kit, piece)
+    try:
+        return kit.changed(old, piece)
+    except ArmorError:
+        covered = rules.covers.get(piece, frozenset())
+        baring = (option for option in rules.options.values() if body.cells(option.uncovers) & covered)
+        return kit.using(**{option.name: option.default for option in baring}).changed(old, piece)
 
 
 def best_first(kit: Kit, place: str) -> list[str]:
