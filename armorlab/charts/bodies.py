@@ -1,6 +1,6 @@
 """The body figure as a chart."""
 
-from typing import Any
+from typing import Any, cast
 
 import altair as alt
 
@@ -86,6 +86,10 @@ def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: st
 def to_dress(kit: Kit, stat: str, chosen: str) -> Plot:
     """The figure on which a click picks a place, with the `chosen` place marked."""
     plot = body(kit, zoom=1.4, stat=stat)
-    shapes = zip(plot.data["rows"], (places.OF_CELL[shape.cell] for shape in figure.shapes()), strict=True)
-    rows = [dict(row, pick=f"place:{place}", chosen=place == chosen) for row, place in shapes]  # type: ignore[arg-type]
+    shapes = zip(
+        cast("list[dict[str, Any]]", plot.data["rows"]),
+        (places.OF_CELL[shape.cell] for shape in figure.shapes()),
+        strict=True,
+    )
+    rows = [dict(row, pick=f"place:{place}", chosen=place == chosen) for row, place in shapes]
     return plot._replace(data={"rows": rows})

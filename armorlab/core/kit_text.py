@@ -99,6 +99,11 @@ def _joined(items: list[Item]) -> Item:
     return Item(tuple(w for each in items for w in each.worn), tuple(o for each in items for o in each.options))
 
 
+def _called(rules: Ruleset) -> str:
+    """What players call the rules, in a sentence. A title that is a plain word needs no capital there."""
+    return rules.name if rules.title.lower() == rules.name else rules.title
+
+
 def item(rules: Ruleset, text: str, named: bool = True) -> Item:
     """The meaning of one part of kit text. A named kit cannot hold another, so `named` is off inside one."""
     text = " ".join(text.split())
@@ -116,7 +121,7 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
         name, magic = _MAGIC.sub("", name, count=1).strip(), (found[1] or found[2]).replace(" ", "")
     if piece := rules.piece_names.get(re.sub(r"/ ?2$", "", name)):
         if any(state.values()) and not rules.system.wears:
-            raise ArmorError(f"{rules.title} has no rules for wear. Write {piece!r} alone.")
+            raise ArmorError(f"{_called(rules)} has no rules for wear. Write {piece!r} alone.")
         return Item((Worn(piece, _magic(rules, piece, magic), **state),))
     kits = rules.rows("kits") if named else {}
     if kit := rules.kit_names.get(text) if named else None:
@@ -125,17 +130,17 @@ def item(rules: Ruleset, text: str, named: bool = True) -> Item:
         return Item((), ((SHIELD, rules.options[SHIELD].read(re.sub(f"(?i) {SHIELD}$", "", text))),))
     option, equals, value = text.partition("=")
     if equals and option:
-        return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", rules.title).items()))
+        return Item((), tuple(read_keywords(rules.options, {option.strip(): value}, "option", _called(rules)).items()))
     hint = Names([*rules.positions, *kits], rules.aliases).hint(name)
     if re.search(r"&|\b(and|with)\b", name):
         hint = "Put a semicolon or a comma between pieces."
-    raise ArmorError(f"No piece {quote(name)} in {rules.title}. {hint}")
+    raise ArmorError(f"No piece {quote(name)} in {_called(rules)}. {hint}")
 
 
 def _magic(rules: Ruleset, piece: str, typed: str) -> int:
     most = int(rules.max_magic[rules.positions[piece]])
     if not most and typed.strip("+0"):
-        raise ArmorError(f"{piece!r} cannot be magical in {rules.title}. Write it without {typed}.")
+        raise ArmorError(f"{piece!r} cannot be magical in {_called(rules)}. Write it without {typed}.")
     return int(Field(f"The magic on {piece!r}", "whole", high=most).read(typed))
 
 

@@ -121,7 +121,8 @@ class Wardrobe(KitPanel):
         rules, named = self.kit.rules, self._options | self._settings | self._attacker
         if (idle := rules.system.display.idle) is None:
             return
-        situation = fights.read_situation(rules, self._situation()) if rules.system.combat else {}
+        fields = fights.situation_fields(rules) if rules.system.combat else {}
+        situation = {name: fields[name].read(value) for name, value in self._situation().items() if name in fields}
         why = {named[name]: reason for name, reason in idle(self._under_attack(), situation) if name in named}
         for group, reasons in self._reasons:
             labels: dict[str, list[str]] = {}
