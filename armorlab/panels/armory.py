@@ -97,6 +97,7 @@ class Armory(Controlled):
     def refuse(self, why: str) -> None:
         """Show what went wrong, over the page."""
         self._trouble.value = html.block(html.problem(why))
+        self._trouble.layout.display = None
 
     def refresh(self) -> None:
         """Show the chosen page, building it if this is its first showing."""
@@ -112,7 +113,8 @@ class Armory(Controlled):
             self.refuse(message(error))
         self._body.children = [self.page] if self.page else []
         self._head.children = self._without_kit if self.page and not self.page.picks_kit else self._with_kit
-        self._follow()
+        self._trouble.layout.display = None if self._trouble.value else "none"
+        self.desk.settle()
 
 
 def armory(folder: str | os.PathLike[str] = ".", *systems: Ruleset) -> Armory:

@@ -59,7 +59,7 @@ class Converter(KitPanel):
         controls.offer(self._target, [(self.desk.shelf.title(label), label) for label in others], chosen)
         choices = [self._pick, self._wear]
         return [
-            self._pickers.tabs({}),
+            *([] if self.desk.is_shared else [self._pickers.tabs({})]),  # the app has a page for dressing
             controls.grid([self._by, self._target, self._pin]),
             controls.grid(choices, "minmax(0, 1fr) auto"),
         ]

@@ -85,6 +85,7 @@ class Desk:
         self.named: dict[str, list[Entry]] = {}
         self.drafts: list[Draft] = []
         self.remark, self.problems = "", list[str]()
+        self._unwritten: list[tuple[Position, list[Draft | None], Draft | None]] = []
         self.is_shown, self.is_shared = False, False
         self.on_change: Callable[[], None] = lambda: None
 
@@ -125,9 +126,13 @@ class Desk:
             now, usual = self.now, self.shelf[self.now.system].settings
             settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
             position = Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
-            drafts = [now.draft] if carries_on else [now.draft, left.draft]
+            self._unwritten.append((position, [now.draft] if carries_on else [now.draft, left.draft], left.draft))
+
+    def settle(self) -> None:
+        """Write down the work in progress. Panels call this after they have shown it, so that no move waits for it."""
+        while self._unwritten:
             try:
-                self.drafts = unsaved.keep(self.campaign, self._page, position, drafts, left.draft)
+                self.drafts = unsaved.keep(self.campaign, self._page, *self._unwritten.pop(0))
             except ArmorError as error:
                 self.remark += f" This kit will not outlast a restart. {error}"
         self.on_change()

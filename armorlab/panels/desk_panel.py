@@ -86,6 +86,7 @@ class DeskPanel(Panel):
             super().refresh()
             self.follow()
         finally:
+            self.desk.settle()
             for bar in self._bars:
                 bar.follow()
 
