@@ -7,6 +7,17 @@ from armorlab.core import body
 ARM = ["shoulders", "upper_arms", "elbows", "forearms", "hands"]
 ARM_CODES = ["Sh", "Ua", "El", "Fo", "Ha"]
 CODES = {cell.location: cell.code for cell in body.CELLS}
+FAMILIES = ["soft", "rigid", "mail", "plate"]
+HANGS_ON = {
+    "backplate": "breastplate",
+    "tassets": "breastplate",
+    "culet": "backplate",
+    "codpiece": "cuisses",
+    "coudes": "vambraces",
+    "rerebraces": "vambraces",
+    "kneecops": "greaves",
+    "cuisses": "greaves",
+}
 
 
 class Plain:
@@ -23,7 +34,7 @@ class Plain:
         self.minimum = self.types.groupby("base")["min_av"].min().astype(int).to_dict()
         self.order = list(self.types.groupby("base")["maneuver_untrained"].min().sort_values().index)
 
-    def model(self, armor_type, price=None, weight=None, bow=None, cover=()):
+    def model(self, armor_type, price=None, weight=None, bow=None, cover=(), wearable=False):
         model = cp_model.CpModel()
         worn = [model.new_bool_var("") for _ in self.pieces]
 
@@ -53,8 +64,29 @@ class Plain:
         for place in cover:
             for half in ["Ch", "Bk"] if place in ("thorax", "abdomen") else [None]:
                 model.add_bool_or(chosen(lambda piece, ways={CODES[place], half}: ways & set(piece["codes"])))
+        if wearable:
+            self.wearable(model, chosen, base)
         model.minimize(total("pence") * (sum(piece["centi"] for piece in self.pieces) + 1) + total("centi"))
         return model, total("pence"), total("centi")
+
+    def wearable(self, model, chosen, base):
+        """The rules of wearable kits, stated here and not read from their table."""
+
+        def chest(piece):
+            return bool({"Ch", "Tx"} & set(piece["codes"]))
+
+        model.add_bool_or(chosen(lambda piece: chest(piece) and piece["base"] == base and piece["av"] > 3))
+        model.add(sum(chosen(lambda piece: chest(piece) and piece["material"] != "cloth")) <= 3)
+        model.add_bool_or(chosen(lambda piece: "Ft" in piece["codes"] and piece["material"] != "cloth"))
+        if base != "soft":
+            model.add_bool_or(chosen(lambda piece: "Sk" in piece["codes"] and piece["base"] != "soft"))
+            model.add_bool_or(chosen(lambda piece: chest(piece) and piece["material"] in ("quilt", "leather")))
+        heavier = FAMILIES[FAMILIES.index(base) + 1 :]
+        for x in chosen(lambda piece: piece["base"] in heavier and piece["slot"] != "helm"):
+            model.add(x == 0)
+        for slot, support in HANGS_ON.items():
+            for x in chosen(lambda piece, slot=slot: piece["slot"] == slot):
+                model.add_bool_or([~x, *chosen(lambda piece, support=support: piece["slot"] == support)])
 
     def points(self, armor_type, whole=True, **limits):
         model, price, weight = self.model(armor_type, **limits)

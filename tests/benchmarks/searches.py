@@ -13,12 +13,13 @@ def limits(rng, everywhere=False):
     return found | {"cover": list(body.LOCATIONS) if everywhere else rng.sample(list(body.LOCATIONS), rng.randrange(3))}
 
 
-def keywords(price=None, weight=None, bow=None, cover=()):
+def keywords(price=None, weight=None, bow=None, cover=(), wearable=False):
     at_most = {name: value for name, value in {"price": price, "weight": weight}.items() if value}
     return {
         "at_most": at_most,
         "at_least": {"armor_type": 5, "bow_modifier": -99 if bow is None else bow},
         "cover": cover,
+        "wearable": wearable,
     }
 
 
@@ -40,6 +41,9 @@ def run(seed):
     yield "Frontier, no limits; peer: plain CP-SAT", *frontiers(rules, [{}] * 3)
     yield "Frontier, mean of 10 sets of limits", *frontiers(rules, [limits(rng) for _ in range(10)])
     yield "Frontier, every location covered", *frontiers(rules, [limits(rng, True) | {"price": 2500} for _ in range(3)])
+    yield "Wearable frontier, no limits", *frontiers(rules, [{"wearable": True}] * 3)
+    asked = [limits(rng) | {"wearable": True} for _ in range(10)]
+    yield "Wearable frontier, mean of 10 sets of limits", *frontiers(rules, asked)
     one = limits(rng)
     code = f"from tests import generate; rules = generate.bigger(al.load('piecemeal'), 750, {seed})\n"
     code += f"al.frontier(rules, **{keywords(**one)})"
