@@ -147,13 +147,34 @@ def table(*lines, headings=TYPES):
         (table(("150", "9"), headings=range(1, 11)), "Rolemaster Unified"),
         (table(("150", "9"), headings=range(1, 20)), "no column for armor type 20"),
         (table(("150", "9"), headings=["a", "b"]), "no row of armor types"),
-        (table(), "no column of totals"),
+        (table(), "no rows"),
         ("absent.json", "Cannot open"),
     ],
 )
 def test_bad_tables(piecemeal, given, words):
     with pytest.raises(al.ArmorError, match=words):
         piecemeal.add_weapon("mine", given)
+
+
+def test_a_blank_heading_is_not_merps_none(piecemeal, tmp_path):
+    given = table(("100-150", "9B"), ("1-99", "1"))
+    expected = piecemeal.add_weapon("mine", given)
+    given.set_index(given.columns[0]).to_excel(tmp_path / "mine.xlsx", index_label="", startrow=1, startcol=1)
+    assert piecemeal.add_weapon("mine", tmp_path / "mine.xlsx") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("mine.csv", "roll,plate,chain,rigid,soft,none\n1-150,,2,3,4,5", "nothing in column plate"),
+        ("mine.csv", "plate,chain,rigid,soft,none\n1,2,3,4,5", "no column of totals"),
+        ("mine.json", '{"rows": [\n{"Result": "150",}]}', "line 2"),
+    ],
+)
+def test_unfinished_files(piecemeal, tmp_path, name, text, words):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(al.ArmorError, match=words):
+        piecemeal.add_weapon("mine", tmp_path / name)
 
 
 def test_weapons_are_house_rules(piecemeal, tmp_path):

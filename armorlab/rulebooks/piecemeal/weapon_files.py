@@ -37,7 +37,7 @@ def _types(heading: object) -> Sequence[int]:
     """The armor types that a heading stands for."""
     if numbered := re.fullmatch(r"(?:at|armou?rtype)?(\d{1,2})", squash(show(heading))):
         return [int(numbered[1])] if int(numbered[1]) in ARMOR_TYPES else []
-    return _MERP_WORDS.get(squash(re.sub(r"\(.*", "", str(heading))), [])
+    return _MERP_WORDS.get(squash(re.sub(r"\(.*", "", show(heading))), [])
 
 
 class _Header(Header):
@@ -60,6 +60,8 @@ def _from_json(name: str, data: bytes) -> Grid:
         rows = rows["rows"] if isinstance(rows, dict) else rows
         headings = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key.lower() != "result")
         return sheets.bounded([headings, *([row.get(key) for key in headings] for row in rows)], name)
+    except json.JSONDecodeError as error:
+        raise ArmorError(f"{name}, line {error.lineno}, is not valid JSON: {error.msg}.") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ArmorError(
             f'{name} is not an attack table in JSON, like {{"rows": [{{"Result": "45-49", "1": "-", ...}}]}}.'
@@ -114,6 +116,13 @@ def _lines(grid: Grid, place: str) -> tuple[list[Line], int]:
     columns = _columns(headings, place)
     body = [(number, row) for number, row in enumerate(grid[top:], top + 1) if row and row != headings]
     filled = {column for _, row in body for column, cell in enumerate(row) if not is_blank(cell)}
+    if not filled:
+        raise ArmorError(f"{place} has no rows under its armor types.")
+    if empty := sorted(set(columns.values()) - filled):  # as misses, they would make that armor proof against all
+        raise ArmorError(
+            f"{place} has nothing in column {listed([show(headings[column]) for column in empty])}. "
+            "Fill it in, with 0 if every attack does miss."
+        )
     if (rolls := min(filled - set(columns.values()), default=None)) is None:
         raise ArmorError(f"{place} has no column of totals, such as 150 or 148-150. Put it first.")
     for number, row in body:
