@@ -116,3 +116,12 @@ def test_the_figure_shows_layers_bare_spots_and_both_sides():
     ]
     arm = [row["x"] for row in figure.patches(D.wear("mail left upper arm")) if row["material"] == "mail"]
     assert arm[0] > figure.CENTRES["front"] and arm[1] < figure.CENTRES["back"]
+
+
+def test_a_frontier_by_the_odds_climbs_to_the_safest():
+    kits = al.frontier(P, against={"ob": 60}, wearable=True, at_most={"price": 600})
+    chart = al.charts.frontier(kits, P)
+    odds = al.odds([P.wear(text) for text in kits.pieces], ob=60)
+    assert [row["level"] for row in rows(chart)] == pytest.approx(list(odds.critical))
+    y = chart.to_dict()["layer"][1]["encoding"]["y"]
+    assert y["scale"]["reverse"] and ".0%" in json.dumps(y) and "Critical" in json.dumps(y)
