@@ -266,6 +266,42 @@ def test_format_1_still_opens(suffix):
     assert (rules.settings["layering"], rules["armor_types"].min_av[14]) == ("free", 125)
 
 
+def test_format_1_gains_the_wearable_rules_and_lists_only_the_users_changes():
+    rules = al.load(STORED / "1/piecemeal.xlsx")
+    changed = set(zip(rules.changes().table, rules.changes().key, strict=True))
+    assert changed == {("settings", "layering"), ("armor_types", 14), ("pieces", "buff coat")}
+    best = al.optimize(rules, "price", exactly={"armor_type": 13}, wearable=True)
+    assert best.pieces[0] == "leather vest; leather shoes; kurbul half helm; scale vest"
+
+
+def test_format_2_still_opens(piecemeal):
+    rules = al.load(STORED / "2/piecemeal.xlsx")
+    shirt = {"material": "mail", "av": 65, "weight": 5, "price": 9000, "coverage": "Sh Tx Ab", "slot": "metal body"}
+    made = piecemeal.amend(
+        pieces={"mithril shirt": shirt | {"encumbers_as": 5}},
+        shields={"normal": {"melee_db": 15}},
+        wearable={"layers": {"at_most": 2}},
+    )
+    cells = {"101-150": ["12CK", "9BK", "7A", "6", "4"], "51-100": [5, 4, 3, 2, 1], "5-50": "-", "1-4": "F"}
+    table = pd.DataFrame(cells, index=["none", "soft leather", "rigid leather", "chain", "plate"]).T
+    pd.testing.assert_frame_equal(rules.changes(), made.add_weapon("cudgel", table).changes())
+    assert rules["weapons"].fumble["cudgel"] == 4
+    assert al.odds(rules.wear(), weapon="cudgel", ob=60).critical[0] == pytest.approx(0.6)  # rolls of 41 and up
+    assert "at most 2" in " ".join(al.why_not_wearable(rules.wear("quilt tunic; leather vest; leather surcoat")))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_roster_of_format_2_still_opens(suffix):
+    rules = al.load(STORED / "2/piecemeal.xlsx")
+    kits = al.roster_kits(STORED / f"2/party{suffix}", rules)
+    assert kits == {
+        "Wren": rules.wear("mithril shirt", shield="normal"),
+        "Osric": rules.wear("mail hauberk +10 (wear 2)", shield="wall", other_db=5),
+    }
+    stats = ["armor_type", "encumbers_as", "db", "missile_db"]
+    assert [kit.stats()[stats].tolist() for kit in kits.values()] == [[13, 5, 15, 20], [13, 13, 45, 55]]
+
+
 @pytest.mark.parametrize(
     ("name", "kit", "level"),
     [("adnd", "sergeant", 4), ("dicerank", "cuirass", 3), ("zones", "paladin", 22), ("impact", "soldier", 6)],
