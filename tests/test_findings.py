@@ -1,5 +1,7 @@
 """What the notebooks say in words."""
 
+import pytest
+
 import armorlab as al
 
 
@@ -37,3 +39,18 @@ def test_what_is_worth_wearing(piecemeal):
     assert critical[[1, 5, 16]].tolist() == [0.76, 0.91, 0.51] and critical.loc[5:8].min() >= critical[1]
     quickness = al.safer_unarmored(piecemeal).set_index("armor_type").quickness_bonus
     assert quickness[16] == 26 and quickness.loc[17:].isna().all()
+
+
+def test_the_best_kit(piecemeal):
+    cheapest, for_archers = (
+        al.frontier(piecemeal, wearable=True, at_least=limits).groupby("armor_type").price.min()
+        for limits in ({}, {"bow_modifier": 0})
+    )
+    assert (for_archers - cheapest).max(skipna=False) == 109
+    critical = al.armor_type_odds(piecemeal).set_index("armor_type").critical.round(2)
+    assert cheapest[critical[critical < critical[1]].index].min() == 417
+    assert (cheapest[[14, 8]].tolist(), critical[[1, 14, 8]].tolist()) == ([529, 752], [0.76, 0.61, 0.76])
+    ask = {"against": {"weapon": "broadsword", "ob": 60}, "at_most": {"price": 900}, "wearable": True}
+    anyone, archer = (al.optimize(piecemeal, "critical", at_least=x, **ask) for x in ({}, {"bow_modifier": 0}))
+    assert (anyone.price[0], archer.price[0]) == (819, 827)
+    assert [anyone.critical[0], archer.critical[0]] == pytest.approx([0.51, 0.51])
