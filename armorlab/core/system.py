@@ -213,8 +213,8 @@ class Display(NamedTuple):
     or else all of them; a duel with no kits given has `duel_kit`, a label and kit text. A card repeats the steps of
     the working that are named in `card_steps`, and adds the first stat of each pair in `card_if_unlike` where it
     differs from the second. The steps in `tile_steps` stand beside the headline. With `criticals`, the wardrobe shows
-    the chance of a Rolemaster critical. From a kit and the answers to `chart_asks`, `idle` gives each option, setting or
-    part of the situation that changes nothing in the wardrobe just now, with the reason.
+    the chance of a Rolemaster critical. From a kit and the answers to `chart_asks`, `idle` gives each option, setting
+    or part of the situation that changes nothing in the wardrobe just now, with the reason.
     """
 
     example: str = ""
