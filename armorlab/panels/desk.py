@@ -218,11 +218,10 @@ class Desk:
         self._rewear()
         self._list()
 
-    def _rewear(self, settings: dict[str, Any] | None = None) -> None:
+    def _rewear(self, remark: str = "") -> None:
         system = self.now.system
-        rules = self.shelf[system].amend(**settings) if settings else self.shelf[system]
-        kit, remark = wearable_part(rules, str(self.kit))
-        self._go(self.now._replace(choice=self.shelf.chosen[system], kit=kit, filing=None), remark)
+        kit, left_off = wearable_part(self.shelf[system], str(self.kit))
+        self._go(self.now._replace(choice=self.shelf.chosen[system], kit=kit, filing=None), left_off or remark)
 
     def save(self, typed: str) -> None:
         """Keep the current kit under a name. Only the kit that was opened under that name is replaced."""
@@ -269,6 +268,9 @@ class Desk:
         if step.choice != self.shelf.chosen[step.system]:
             self.shelf.choose(step.system, step.choice)
             self.shelf.share(step.system)
+        if step.kit.rules.plain_rows() != self.shelf[step.system].plain_rows():  # the workbook was edited since
+            kit, left_off = wearable_part(self.shelf[step.system], str(step.kit))
+            self._steps[at], remark = step._replace(kit=kit), f"{remark} {left_off}"
         self._at, self.remark, self._displaced = at, remark, self._defaults_for(step.kit)
         self._list()
         self._keep(left, carries_on=False)
@@ -290,13 +292,21 @@ class Desk:
         rules, self.problems = self.shelf[system], self.shelf.reread()
         self.drafts, positions = unsaved.read(self.campaign)
         if self.shelf[system] != rules or self.shelf.chosen[system] != self.now.choice:
-            self._rewear()
+            self._rewear("The campaign's rules have changed." * was_shown)
         if not was_shown:
             if position := positions.get(self._page):
                 self._resume(position)
             self._steps, self._at, self.is_shown = [self.now], 0, True
         self._list()
+        self._follow_saved_kit()
         return self._seen() != before
+
+    def _follow_saved_kit(self) -> None:
+        """Take up what another page or a spreadsheet has done to the saved kit on show, unless it is changed here."""
+        now = self.now
+        stored = next((entry.kit for entry in self.named.get(now.kit.rules.name, ()) if entry.name == now.name), None)
+        if stored and str(now.kit) == str(now.saved) != str(stored):
+            self._go(now._replace(kit=stored, saved=stored, filing=None), f"{now.name} was changed elsewhere.")
 
     def _seen(self) -> list[Any]:
         workbooks = {system: names for system, names in self.shelf.workbooks.items() if names}

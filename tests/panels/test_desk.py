@@ -169,3 +169,16 @@ def test_the_armory_builds_a_page_only_when_it_is_shown(zones):
     assert app.page is dress and "AC, chest" in words(dress)
     app.controls["Undo"].click()
     assert str(app.kit) == "mail byrnie; plate half helm"
+
+
+def test_edits_in_a_spreadsheet_show_and_an_undo_never_brings_old_rules_back(adnd):
+    adnd.amend(pieces={"leather": {"weight": 99}}).save("heavy.xlsx")
+    al.campaign().use("adnd", "heavy.xlsx")
+    panel = shown(al.panels.wardrobe(adnd))
+    move(panel, kit_text="leather", name="Ada", save=True)
+    Path("kits/adnd.csv").write_text("name,pieces\nAda,leather; dexterity=12\n")
+    adnd.amend(pieces={"leather": {"weight": 50}}).save("heavy.xlsx")
+    assert str(shown(panel).kit) == "leather; dexterity=12"
+    for _ in range(2):
+        move(panel, undo=True)
+        assert (str(panel.kit), panel.kit.values["weight"]) == ("leather", 50)

@@ -92,7 +92,9 @@ def test_each_layout(piecemeal, tmp_path, layout):
     headings = {n: f"AT {n}" if "named" in layout else n for n in (TYPES if "rising" in layout else TYPES[::-1])}
     head, *lines = grid(rows, headings, rng)
     if layout.endswith(".csv"):
-        pd.DataFrame([["My table"], head, *lines]).to_csv(path, header=False, index=False, sep=rng.choice(",;"))
+        pd.DataFrame([["My table", *[None] * (len(head) - 1)], head, *lines]).to_csv(
+            path, header=False, index=False, sep=rng.choice(",;")
+        )
     elif layout.endswith(".xlsx"):
         workbook(
             path, Notes=[["mine"]], Sword=[head, *([int(c) if c.isdigit() else c for c in line] for line in lines)]

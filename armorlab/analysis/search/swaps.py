@@ -106,7 +106,7 @@ def _together(kit: Kit, loot: list[Worn | str], alone: list[Swap], foe: Attacker
     system, columns = kit.rules.system, _results([swap.kit for swap in alone], foe)
     stat = foes.stat(foe.protection) if foe else system.stat(system.headline)
     best: dict[int | str, int] = {}
-    covered = [-len(_covered(swap.kit)) for swap in alone]
+    covered = np.array([-len(_covered(swap.kit)) for swap in alone])
     for row in np.lexsort((covered, -stat.better * numbers(columns[stat.name]))).tolist():
         best.setdefault(_slot(kit, loot[row]), row)
     if len(best) > 1:
