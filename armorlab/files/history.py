@@ -7,6 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock
+
 from armorlab.core.errors import ArmorError
 from armorlab.files import disk
 
@@ -67,6 +69,15 @@ class KeptFile:
         """Whether the disk has the file as it stands."""
         return self.version is not None and self.version.data == self.on_disk
 
+    @property
+    def has_unsaved_changes(self) -> bool:
+        """Whether opening the file afresh would lose something that the user did."""
+        return not self.saved and len(self._versions) > 1
+
+    def is_outdated(self) -> bool:
+        """Whether something else has changed the file since it was opened or saved."""
+        return disk.read_if_there(self.path) != self.on_disk
+
     def change(self, version: Version, replaces_all: bool = False) -> None:
         """Move on to a new version. If it `replaces_all` of the file, the next save first makes a backup."""
         self._versions = [*self._versions[: self._at + 1], version][-MOST_STEPS - 1 :]
@@ -82,18 +93,24 @@ class KeptFile:
 
     def redo(self) -> str:
         """Go forward again, and say what was redone."""
-        if self._at == len(self._versions) - 1:
+        if self._at >= len(self._versions) - 1:
             raise ArmorError("There is nothing to redo.")
         self._at += 1
         return f"Redone: {self._versions[self._at].what}"
 
     def save(self) -> None:
-        """Write the file as it stands, and its history."""
+        """Write the file as it stands, and its history, while other pages are held back."""
+        with disk.explained(f"save {self.path}", "Check the folder, and try again."):
+            self._folder.parent.mkdir(mode=0o700, exist_ok=True)
+            with FileLock(self._folder.parent / "lock", timeout=20, mode=0o600):
+                self._write()
+
+    def _write(self) -> None:
         data, now = self._versions[self._at].data, disk.read_if_there(self.path)
-        if now not in (self.on_disk, None):
+        if now not in (self.on_disk, data, None):
             raise ArmorError(
                 f"{self.path.name} has changed since this panel opened it, so it was not overwritten. "
-                "Download your version, or run the cell again to open the newer one."
+                "Download your version, or open the newer file."
             )
         if now != data:
             disk.check_writable(self.path)
@@ -107,7 +124,6 @@ class KeptFile:
             self._write_history()
 
     def _write_history(self) -> None:
-        self._folder.parent.mkdir(mode=0o700, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
         wanted = {"history.json"}
 

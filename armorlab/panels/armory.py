@@ -16,6 +16,7 @@ from armorlab.panels.curves import ArmorTypes, Penalties, Wear
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.panels.duel import Duel
+from armorlab.panels.fitting import FittingBar
 from armorlab.panels.house_rules import HouseRules
 from armorlab.panels.panel import Controlled, message
 from armorlab.panels.party import Party
@@ -67,7 +68,16 @@ class Armory(Controlled):
         self._title, self._trouble = widgets.HTML(part("masthead")), widgets.HTML()
         self._head, self._body = widgets.VBox(), widgets.VBox()
         self._head.add_class("armorlab-head")
-        self.children = [self._title, self._tabs, self._head, self._question, self._trouble, self._body]
+        self._fitting = FittingBar(self, self._go_to)
+        self.children = [
+            self._title,
+            self._tabs,
+            self._fitting.row,
+            self._head,
+            self._question,
+            self._trouble,
+            self._body,
+        ]
         with self.handling():
             pass
 
@@ -75,6 +85,9 @@ class Armory(Controlled):
     def kit(self) -> Kit:
         """The current kit."""
         return self.desk.kit
+
+    def _go_to(self, page: str) -> None:
+        self._tabs.value = page
 
     def _switch(self, system: str) -> None:
         (self.page or self.desk).switch(system)
@@ -106,6 +119,8 @@ class Armory(Controlled):
         self._trouble.value, self.page = "", self._built.get(name)
         try:
             self.page = self._built[name] = self.page or (PAGES | BY_ARMOR_TYPE)[name](self.desk)
+            if isinstance(self.page, Party):
+                self.page.to_wardrobe = self._fitting.begin
             self.page.begin()
         except Exception as error:
             self.page = None  # what it still shows is of another kit

@@ -10,17 +10,22 @@ from armorlab.files import csv_file, disk, documents
 from armorlab.files.edits import Document
 from armorlab.files.history import KeptFile, Version
 from armorlab.panels import controls
-from armorlab.panels.panel import Panel
+from armorlab.panels.desk import Desk
+from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.render import html
 
 
-class KeepingPanel(Panel):
-    """A panel whose state is a file. Each change is saved at once."""
+class KeepingPanel(DeskPanel):
+    """A panel whose state is a file. Each change is saved at once. A subclass says which file with `_turn_to`."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__()
-        self._file, self._links = KeptFile(path), ""
-        self._news = f"Opened {path.name}." if self._file.on_disk else ""
+    picks_kit = False
+    _file: KeptFile
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._files: dict[Path, KeptFile] = {}
+        """Every file that was on show, so that a change which could not be saved outlasts a look at another."""
+        self._news, self._links = "", ""
         self._last_upload: tuple[Version, Document] | None = None
         upload = controls.uploader("Upload")
         self._file_buttons = [
@@ -30,9 +35,48 @@ class KeepingPanel(Panel):
             self.on(controls.button("Download", "download"), self._offer),
             self.on(upload, partial(self._uploaded, upload)),
         ]
+        self._newer = self.on(controls.button("Open the newer file", "refresh"), lambda _: self._reopen())
+        self._newer.tooltip = "Give up the changes here that are not saved"
         languages = [(f"{language} ({name})", name) for name, language in csv_file.WINDOWS_ENCODINGS.items()]
         self._encoding = self.on(controls.choice("Letters read as", languages), self._recode)
         self._encoding.tooltip = "The file does not say which alphabet it uses. If names look wrong, choose another."
+
+    def first_version(self) -> Version | None:
+        """The version to begin with, for a file that has no history."""
+        raise NotImplementedError
+
+    def _turn_to(self, path: Path) -> None:
+        """Show a file as it now is, unless that would lose changes."""
+        path = path.absolute()
+        was, kept = getattr(self, "_file", None), self._files.get(path)
+        if kept and not path.exists():
+            kept.on_disk = None  # what is on show can be saved again
+        if kept is None or (kept.is_outdated() and not kept.has_unsaved_changes):
+            kept = self._files[path] = KeptFile(path)
+        self._file = kept
+        if kept.version is None and (version := self.first_version()):
+            kept.change(version)
+        if kept is not was:
+            newer = " again, since it was changed elsewhere" if was and was.path == path else ""
+            self._news = f"Opened {path.name}{newer}." if kept.on_disk else ""
+
+    def _reopen(self) -> None:
+        self._files.pop(self._file.path, None)
+        self._turn_to(self._file.path)
+
+    def is_outdated(self) -> bool:
+        """Whether another page or a spreadsheet has changed the file."""
+        try:
+            return self._file.is_outdated()
+        except ArmorError:
+            return True  # the refresh will say why
+
+    def switch(self, system: str) -> None:
+        """Turn to another system. Only in the app is there a current kit to take along."""
+        if self.desk.is_shared:
+            super().switch(system)
+        else:
+            self.desk.take(first_kit(self.desk.shelf[system]), system=system, own=False)
 
     def take(self, name: str, data: bytes, encoding: str | None) -> Document:
         """Make an uploaded file the next version, and give it as it was read."""
@@ -44,7 +88,8 @@ class KeepingPanel(Panel):
 
     @property
     def _version(self) -> Version:
-        assert self._file.version is not None  # each panel begins by making one
+        if self._file.version is None:
+            raise ArmorError(f"There is nothing in {self._file.path.stem} yet.")
         return self._file.version
 
     def _change(self, version: Version, replaces_all: bool = False) -> None:
@@ -104,7 +149,10 @@ class KeepingPanel(Panel):
             self._encoding.value = document.encoding
 
     def _offer(self, _: Any) -> None:
-        links = "".join(html.download(name, data) for name, data in self.downloads().items())
+        self._link(self.downloads())
+
+    def _link(self, files: Mapping[str, bytes]) -> None:
+        links = "".join(html.download(name, data) for name, data in files.items())
         self._links = html.note("Click the file that you want:") + links
 
     def status(self) -> str:
@@ -112,6 +160,8 @@ class KeepingPanel(Panel):
         name = self._file.path.name
         if self._file.saved:
             state = html.news(self._news, f"All is saved in {name}.")
+        elif self._file.is_outdated():
+            state = html.problem(f"{self._news} Not saved.", "status")
         elif self._file.on_disk is None and not self._news:
             state = html.note(f"Not saved yet. The first change, or Save, will write {name}.")
         else:
@@ -121,6 +171,9 @@ class KeepingPanel(Panel):
     def refresh(self) -> None:
         """Show the view. Links to download are shown once, since the next change would outdate them."""
         self._show_encoding()
-        self.controls["Save"].disabled = self._file.saved
+        is_empty = self._file.version is None
+        self.controls["Save"].disabled = self._file.saved or is_empty
+        self.controls["Download"].disabled = is_empty
+        self._newer.layout.display = None if self._file.is_outdated() else "none"
         super().refresh()
         self._links = ""

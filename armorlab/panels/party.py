@@ -1,56 +1,71 @@
-"""A roster through battles and repairs."""
+"""A party's members: who wears what, through battles and repairs."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
+from armorlab.analysis.conversion.convert import convert
 from armorlab.charts import changes
 from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field, show
-from armorlab.core.headings import OWN, Columns, is_own
+from armorlab.core.headings import Columns
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
-from armorlab.files import disk, documents, roster_files, rosters
-from armorlab.files.edits import Document
-from armorlab.files.history import Upload, Version
-from armorlab.files.roster_sheet import RosterSheet
-from armorlab.files.rosters import Roster
-from armorlab.panels import controls
-from armorlab.panels.file_panel import KeepingPanel
+from armorlab.files import disk, kit_lists, roster_files
+from armorlab.panels import bars, controls
+from armorlab.panels.desk import Desk
+from armorlab.panels.desk_panel import desk_for
+from armorlab.panels.fitting import Fitting
 from armorlab.panels.live import View
-from armorlab.render import cards, html
+from armorlab.panels.pickers import Pickers
+from armorlab.panels.roster_panel import OwnFile, RosterPanel, Start
+from armorlab.render import html
 
-WHOLE_KIT = "the whole kit"
+WHOLE_KIT, CURRENT = "the whole kit", "the current kit"
 NOBODY = ("choose a member", "")
 MOST_SHOWN = 30
 MOST_COLUMNS = 8
 _HITS = Field("Hits taken", "whole")
-Start = pd.DataFrame | Mapping[str, Kit] | str | os.PathLike[str] | None
 
 
-class Party(KeepingPanel):
-    """Records hits and repairs, with undo, and saves each change. `roster` and `kits` give the party as it stands."""
+class Party(RosterPanel):
+    """Dresses members, records hits and repairs, and saves each change, with undo."""
 
-    def __init__(
-        self, rules: Ruleset, path: Path, start: Start, columns: Columns | None, reading: dict[str, str]
-    ) -> None:
-        super().__init__(path)
-        self._rules, self._columns = rules, columns
-        self._opened: tuple[Version, RosterSheet] | None = None
-        self._begin(start, reading)
-        if self._file.on_disk:
-            self._news = f"Opened {self._roster.sheet.place}."
-        self._who = self.on(controls.choice("Who", self._roster.labels, label_width=70))
-        self._text = self.on(controls.text("Kit text", label_width=76), self._typed)
-        self._piece = self.on(controls.choice("Where", [WHOLE_KIT], label_width=70))
+    def __init__(self, desk: Desk, own: OwnFile | None = None) -> None:
+        super().__init__(desk, own)
+        self.to_wardrobe: Callable[[Fitting], None] = lambda _: None
+        """How the app takes a member to its Dress page."""
+        self._shown: Path | None = None
+        self._who = self.on(controls.choice("Who", []))
+        self._piece = self.on(controls.choice("Where", [WHOLE_KIT]))
+        self._text = controls.text("Kit text")
+        if desk.is_shared:
+            edit = self.on(controls.button("Dress in the wardrobe", "user"), lambda _: self._send_to_wardrobe())
+            edit.button_style, columns = "primary", "minmax(0, 1fr) auto auto"
+        else:
+            edit, columns = self.on(self._text, self._typed), "240px minmax(0, 1fr) auto"
         remove = self.on(controls.button("Remove", "minus"), self._remove)
-        rows = [controls.grid([self._who, remove, self._text], "240px 110px minmax(0, 1fr)")]
-        if wear := rules.system.wear:
+        self._member = controls.grid([self._who, edit, remove], columns)
+        self._newcomer = self.on(controls.text("Add a member in that kit", "A name, then Enter"), self._add)
+        self._source = self.on(controls.choice("Kit to hand out", []))
+        self._give = self.on(controls.button("Give it to them", "check"), lambda _: self._hand_out())
+        self._handing = controls.grid([self._source, self._newcomer, self._give], "minmax(0, 1fr) minmax(0, 1fr) auto")
+
+    def lay_out(self) -> list[Any]:
+        """The party, the chosen member, and what can be done to them."""
+        for_member = [self._member]
+        if not self.desk.is_shared:
+            self._pickers, self._options = (
+                Pickers(self, self._dress),
+                controls.for_fields(self._rules.options.values(), {}),
+            )
+            details = [self.on(control, partial(self._set, name)) for name, control in self._options.items()]
+            for_member.append(self._pickers.tabs({"Wearer": controls.grid(details)} if details else {}))
+        if wear := self._rules.system.wear:
             self._stat, self._unit = wear.stat, wear.unit
             self._restored = Field(f"{wear.unit} restored", "whole")
             self._hits, self._points = controls.number(_HITS.name), controls.number(self._restored.name)
@@ -59,61 +74,17 @@ class Party(KeepingPanel):
             whole = self.on(controls.button("Repair fully", "wrench"), lambda _: self._repair(None))
             part = self.on(controls.button("Repair in part", "wrench"), self._repair_in_part)
             part.tooltip = f"Restore only this much {wear.unit}; the rest of the wear is lost for good"
-            cells = [self._piece, self._hits, battle, controls.gap(), controls.gap(), self._points, part, whole]
-            rows.append(controls.grid(cells, "240px 160px 150px 150px"))
-        self._newcomer = self.on(controls.text("Add", "A name, then Enter", label_width=70), self._add)
-        rows.append(controls.grid([self._newcomer, *self._file_buttons], "240px repeat(5, auto)"))
-        self._readings, self._switches = controls.grid([], 2), dict[tuple[int, str], Any]()
-        self.start(*rows, self._readings)
-
-    def _begin(self, start: Start, reading: dict[str, str]) -> None:
-        """Open the file, or make one from `start` if there is none."""
-        path, recalled = self._file.path, self._file.version
-        if recalled and reading.items() <= recalled.reading.items():
-            return
-        if self._file.on_disk or start is None:
-            data = self._file.on_disk or disk.read(path)
-            place = RosterSheet.open(path.name, data, self._rules, self._columns, **reading)
-        else:
-            source = roster_files.as_frame(start) if not isinstance(start, pd.DataFrame) else start
-            frame = Roster.of_frame(source, self._rules, self._columns).frame()
-            place = RosterSheet.blank(path.name, self._rules, **reading).with_frame(frame)
-        self._file.change(self._version_of(place, f"Opened {path.name}.", None))
-
-    def _version_of(self, place: RosterSheet, what: str, upload: Upload | None) -> Version:
-        """A version for a sheet, which must read as a roster."""
-        document = place.document
-        # Plain English text reads alike in every encoding, so there is no choice to remember.
-        reading = {"sheet": place.title, "encoding": None if document.data.isascii() else document.encoding}
-        version = Version(what, document.data, reading, upload)
-        place.check()
-        self._opened = version, place
-        return version
+            cells = [self._piece, self._hits, battle, self._points, part, whole]
+            for_member.append(controls.grid(cells, "minmax(0, 1fr) 110px auto 110px auto auto"))
+        self._needing_members = [*for_member, self._converting]
+        files = [*self._parties.controls, *self._file_buttons]
+        top = controls.grid(files, "minmax(0, 3fr) minmax(0, 2fr) repeat(5, auto)")
+        return [top, self._newer, *for_member, self._handing, self._converting, self._readings]
 
     @property
-    def _place(self) -> RosterSheet:
-        version = self._version
-        if self._opened is None or self._opened[0] is not version:
-            name = self._file.path.name
-            self._opened = version, RosterSheet.open(name, version.data, self._rules, self._columns, **version.reading)
-        return self._opened[1]
-
-    @property
-    def _roster(self) -> Roster:
-        return self._place.roster
-
-    @property
-    def roster(self) -> pd.DataFrame:
-        """The roster as it stands."""
-        return self._roster.frame()
-
-    @property
-    def kits(self) -> dict[str, Kit]:
-        """Each member's kit as it stands."""
-        return self._roster.kits()
-
-    def _keep(self, place: RosterSheet, what: str) -> None:
-        self._change(self._version_of(place, what, self._version.upload))
+    def kit(self) -> Kit:
+        """The chosen member's kit."""
+        return self._roster.kit(self._row()) if self._who.value else self._rules.wear()
 
     def _row(self) -> int:
         if not self._who.value:
@@ -134,6 +105,62 @@ class Party(KeepingPanel):
         kit, typed = self._chosen()[0], dict(kit_text.read(self._rules, text).options)
         unspoken = [f"{name}={show(value)}" for name, value in self._in_columns(kit).items() if name not in typed]
         self._wear(kit.edited("; ".join([text, *unspoken])), "changed kit")
+
+    def _dress(self, kit: Kit) -> None:
+        self._wear(kit, "changed kit")
+
+    def _set(self, option: str, value: Any) -> None:
+        try:
+            self._dress(self.kit.using(**{option: value}))
+        finally:
+            controls.put(self._options[option], self.kit.options[option])
+
+    def _send_to_wardrobe(self) -> None:
+        kit, who, path = self._chosen()[0], self._who.value, self._file.path
+        self.desk.take(kit, own=False)
+        self.to_wardrobe(Fitting(who, path.stem, partial(self._take_back, path, who, kit)))
+
+    def _take_back(self, path: Path, who: str, was: Kit) -> None:
+        """Put the current kit on a member who left for the wardrobe wearing `was`."""
+        if self._rules.name != was.rules.name:
+            raise ArmorError(f"{who} plays {was.rules.book.title}. Choose that under System first.")
+        self._parties.choose(path)
+        self._turn_to(path)
+        labels = self._roster.labels
+        if who not in labels or str(self._roster.kit(labels.index(who))) != str(was):
+            raise ArmorError(
+                f"{who} has changed since you began, so nothing was overwritten. "
+                "To dress them in this kit all the same, hand it out on the Party page."
+            )
+        with self.quietly():
+            controls.offer(self._who, labels, who)
+        self._shown = path
+        self._dress(self.desk.kit)
+
+    def _picked_kit(self) -> tuple[Kit, str]:
+        """The kit to hand out, under the party's rules, and a remark if it had to be converted."""
+        desk, source = self.desk, self._source.value
+        if source == CURRENT:
+            return desk.kit, ""
+        if isinstance(source, str):
+            return self._rules.kits().get(source) or self._rules.wear(), ""
+        rules = desk.rules(desk.label_for(source.system) or desk.now.system)
+        if source.name:
+            entries = (entry for entry in desk.campaign.entries(rules) if entry.name == source.name)
+            _, kit, why = next(entries, (source.name, None, f"{source.name} is no longer among the saved kits."))
+            if kit is None:
+                raise ArmorError(why)
+        else:
+            kit = rules.wear(source.text)
+        if rules.name == self._rules.name:
+            return kit, ""
+        return convert(kit, self._rules).kit, f", in a kit converted from {rules.title}"
+
+    def _hand_out(self) -> None:
+        """The armor changes hands. The member's own details, such as their skill, stay theirs."""
+        member, (kit, remark) = self._chosen()[0], self._picked_kit()
+        own = {name: value for name, value in member.options.items() if not self._rules.options[name].is_armor}
+        self._wear(kit.using(**own), f"was dressed anew{remark}")
 
     def _battle(self, _: Any) -> None:
         (kit, piece), hits = self._chosen(), _HITS.read(self._hits.value or 0)
@@ -163,11 +190,17 @@ class Party(KeepingPanel):
         self._wear(after, f"had {restored} {self._unit} restored to {piece or WHOLE_KIT}{rest}")
         self._points.value = ""
 
-    def _add(self, name: str) -> None:
-        if name := name.strip():
-            self._keep(self._place.with_kits({}, joining=[(name, self._rules.wear())]), f"Added {name}.")
-            self._newcomer.value = ""
-            controls.offer(self._who, self._roster.labels, self._roster.labels[-1])
+    def _add(self, typed: str) -> None:
+        if not (name := typed.strip()):
+            return
+        kit, remark = self._picked_kit()
+        if self._file.version is None:
+            place = self._place.with_frame(roster_files.as_frame({name: kit}))
+        else:
+            place = self._place.with_kits({}, joining=[(name, kit)])
+        self._keep(place, f"Added {name}{remark}.")
+        self._newcomer.value = ""
+        controls.offer(self._who, self._roster.labels, self._roster.labels[-1])
 
     def _remove(self, _: Any) -> None:
         row = self._row()
@@ -176,96 +209,61 @@ class Party(KeepingPanel):
         self._keep(self._place.with_kits({}, leaving={row}), f"Removed {self._who.value}.")
         controls.offer(self._who, [NOBODY], "")  # so that the second click of a double click removes nobody
 
-    def _reread(self, column: int, is_option: bool) -> None:
-        """Change how a column is read by marking its heading, so that it reads alike by every route."""
-        heading = self._roster.sheet.headings[column]
-        marked = heading[: -len(OWN)].strip() if is_option else heading + OWN
-        try:
-            self._keep(self._place.with_heading(column, marked), f"The column {heading} is now headed {marked}.")
-        finally:
-            self._show_readings()
-
-    def take(self, name: str, data: bytes, encoding: str | None) -> Document:
-        """Take an uploaded roster in place of this one."""
-        try:
-            upload = RosterSheet.open(name, data, self._rules, self._columns, encoding)
-            frame = upload.roster.frame()
-        except ArmorError as error:
-            raise ArmorError(f"This panel takes a {self._rules.label} roster. {error}") from None
-        own, path = self._place, self._file.path
-        what = f"Uploaded {upload.sheet.place}."
-        if self._can_become(upload.document, own.document):
-            own = RosterSheet.open(path.name, data, self._rules, self._columns, upload.document.encoding)
-            version = self._version_of(own, what, None)
-        else:
-            if len(own.document.grids) == 1:  # it holds the old party and nothing else
-                own = RosterSheet.blank(path.name, self._rules)
-            kept = Upload(name, data, upload.document.encoding)
-            version = self._version_of(own.with_frame(frame, whole=True), what, kept)
-        self._change(version, replaces_all=True)
-        return upload.document
-
-    def guessed(self) -> Document:
-        """The file whose encoding the user may want to correct."""
-        return super().guessed() or self._place.document
-
-    def recoded(self, encoding: str) -> Version:
-        """The panel's own file, read in another encoding."""
-        place = RosterSheet.open(self._file.path.name, self._version.data, self._rules, self._columns, encoding)
-        return self._version_of(place, f"Now read as {encoding}.", self._version.upload)
-
-    def downloads(self) -> dict[str, bytes]:
-        """The roster in both formats, each within the file that the user gave in it, and the cards."""
-        path, frame, files = self._file.path, self.roster, {}
-        for name in (path.with_suffix(suffix).name for suffix in (".csv", ".xlsx")):
-            upload = self._version.upload
-            if upload and documents.is_workbook(upload.name) == documents.is_workbook(name):
-                base = RosterSheet.open(upload.name, upload.data, self._rules, self._columns, upload.encoding)
-                names = dict(zip(self._roster.labels, self._roster.names, strict=True))
-                files[name] = base.with_members(self.kits, names).document.data
-            elif name.lower() == path.name.lower():
-                files[name] = self._version.data
-            else:
-                files[name] = RosterSheet.blank(name, self._rules).with_frame(frame).document.data
-        if len(frame) <= cards.MOST_CARDS:
-            files[f"{path.stem}-cards.html"] = cards.of_roster(self._roster).page.encode()
-        return files
-
-    def _show_readings(self) -> None:
-        """A switch for each column that is read as an option, or would be but for its heading."""
-        sheet, usual, switches = self._roster.sheet, rosters.header(self._rules), {}
-        options = {i: name for name, i in sheet.at.items() if name in self._rules.options}
-        for i, heading in enumerate(sheet.headings):
-            name = options.get(i) or (usual.name(heading[: -len(OWN)]) if is_own(heading) else None)
-            if name is not None and name in self._rules.options:
-                words = f"Column \u201c{heading}\u201d is read as an option: {self._rules.options[name].label}"
-                switch = self._switches.get((i, words)) or self.on(controls.switch(words), partial(self._reread, i))
-                switch.value = i in options
-                switches[i, words] = switch
-        for key in self._switches.keys() - switches.keys():
-            self.controls.pop(key[1], None)
-        self._switches = switches
-        self._readings.children = [*switches.values(), self._encoding]
-
     def refresh(self) -> None:
-        """Set the controls from the roster, then show it."""
-        labels, who = self._roster.labels, self._who.value
-        if who:
-            controls.offer(self._who, labels, who if who in labels else labels[0])
-        else:
+        """Take up the chosen party as it now is, then show it."""
+        self._turn_to(self._parties.path)
+        labels, who = [] if self._is_unreadable() else self._roster.labels, self._who.value
+        if who == "" and self._shown == self._file.path:
             controls.offer(self._who, [NOBODY, *zip(labels, labels, strict=True)], "")
-        kit = self._chosen()[0] if who else self._rules.wear()
+        else:
+            controls.offer(self._who, labels, who if who in labels else next(iter(labels), None))
+        self._shown = self._file.path
+        super().refresh()
+
+    def follow(self) -> None:
+        """Set the controls from the chosen member."""
+        super().follow()
+        kit, who = self.kit, self._who.value
+        for row in self._needing_members:
+            row.layout.display = "none" if self._is_unreadable() else None
+        self._give.layout.display = None if who else "none"
+        self._give.description = f"Give it to {who}"
         pieces = [WHOLE_KIT, *kit.pieces]
         controls.offer(self._piece, pieces, self._piece.value if self._piece.value in pieces else WHOLE_KIT)
-        in_text = {name: value for name, value in kit.given.items() if name not in self._in_columns(kit)}
-        self._text.value = kit_text.write(kit.worn, in_text) if who else ""
-        self._show_readings()
-        if self._file.saved:
-            roster_files.remember(self._file.path, self._place)
-        super().refresh()
+        first = [CURRENT, bars.NOTHING] if self.desk.is_shared else [bars.NOTHING]
+        examples = [name for name in self._rules.kits() if name not in first]
+        sources = [*zip(first, first, strict=True), *bars.own_kits(self.desk), *zip(examples, examples, strict=True)]
+        is_listed = any(source == self._source.value for _, source in sources)
+        controls.offer(self._source, sources, self._source.value if is_listed else first[0])
+        if not self.desk.is_shared:
+            in_text = {name: value for name, value in kit.given.items() if name not in self._in_columns(kit)}
+            self._text.value = kit_text.write(kit.worn, in_text) if who else ""
+            self._pickers.follow()
+            for option, control in self._options.items():
+                controls.put(control, kit.options[option])
+
+    def _trouble(self, error: ArmorError) -> str:
+        """Who cannot wear their kit under these rules, or else what is wrong with the file."""
+        name, unworn = self._file.path.name, []
+        with suppress(ArmorError):
+            unworn = [(entry.name, entry.why) for entry in kit_lists.entries(self._place) if entry.kit is None]
+        if not unworn:
+            return html.problem(f"{error} Nothing is lost: put {name} right in a spreadsheet, and come back.")
+        advice = (
+            f"Not everyone can wear their kit under {self._rules.title}. Nothing is lost, and {name} is as it was. "
+            "Choose the rules that they were dressed under, and change their kits there."
+        )
+        return html.problem(advice) + html.table(["Name", "Why not"], unworn)
 
     def view(self) -> View:
         """The last change and whether it is saved, the wear on each member, and their numbers."""
+        if self._file.version is None:
+            advice = "Add its first member above, or upload a roster. It is saved from then on."
+            return View([], html.news(f"Nobody is in {self._file.path.stem} yet.", advice))
+        try:
+            self._place.check()
+        except ArmorError as error:
+            return View([], self._trouble(error) + self._links)
         roster, system = self._roster, self._rules.system
         first = self._row() // MOST_SHOWN * MOST_SHOWN if self._who.value else 0
         kits = {label: roster.kit(row) for row, label in enumerate(roster.labels[first : first + MOST_SHOWN], first)}
@@ -313,4 +311,5 @@ def party(
     if file.suffix.lower() not in (".csv", ".xlsx"):
         raise ArmorError(f"A party is kept in a .csv or .xlsx file, not {file.name!r}.")
     reading = {name: value for name, value in (("encoding", encoding), ("sheet", sheet)) if value is not None}
-    return Party(as_rules(rules), file, start, columns, reading)
+    desk = desk_for(f"party {file.name}", as_rules(rules))
+    return Party(desk, OwnFile(file.absolute(), start, columns, reading)).begin()

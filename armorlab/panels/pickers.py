@@ -1,15 +1,17 @@
 """Lists to dress a kit from: one for each slot, on a page for each part of the body, and a page for magic."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import ipywidgets as widgets
 
 from armorlab.core import body, kit_text
 from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
-from armorlab.panels.kit_panel import KitPanel
+from armorlab.panels.desk import Desk
 
 FEW_SLOTS = 9
 PARTS = ("head", "torso", "arms", "legs")
@@ -26,11 +28,24 @@ def _page(rules: Ruleset, pieces: tuple[str, ...]) -> str:
     return max(shares, key=lambda part: shares[part])
 
 
+class Wearing(Protocol):
+    """A panel with a kit on show."""
+
+    desk: Desk
+
+    @property
+    def kit(self) -> Kit:
+        """The kit on show."""
+
+    def on(self, control: Any, act: Callable[[Any], object] = ...) -> Any:
+        """Call `act` with a control's new value."""
+
+
 class Pickers:
     """The lists for the rules of a panel's kit."""
 
-    def __init__(self, panel: KitPanel) -> None:
-        self._panel, self._take, rules = panel, panel.desk.change, panel.kit.rules
+    def __init__(self, panel: Wearing, take: Callable[[Kit], None] | None = None) -> None:
+        self._panel, self._take, rules = panel, take or panel.desk.change, panel.kit.rules
         self._slots: dict[tuple[str, ...], Any] = {}
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():

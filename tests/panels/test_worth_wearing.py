@@ -50,18 +50,23 @@ def test_the_quickness_is_the_first_at_which_no_armor_wins(piecemeal, by):
 
 def test_an_uploaded_table_is_saved_and_reaches_the_panel(piecemeal):
     house = al.panels.house_rules(piecemeal, path="mine.xlsx")
-    panel = al.panels.worth_wearing(piecemeal.wear("mail hauberk", shield="wall"), house)
+    panel = al.panels.worth_wearing(piecemeal.wear("mail hauberk", shield="wall"))
     assert "row 2, column 1" in send(house, "bad.csv", FLAT.replace("10A", "ten", 1)) and house.rules == piecemeal
     move(house, new_weapon="<sling>", fumbles=4, missile=True)
     assert "a missile weapon that fumbles up to 4" in send(house, "table.csv", FLAT)
+    with panel.handling():
+        panel.desk.look()
     assert al.load("mine.xlsx") == house.rules == panel.kit.rules
-    assert panel.controls["Weapon"].value == "<sling>" and "<sling>" not in words(panel) + words(house)
+    move(panel, weapon="<sling>")
+    assert "<sling>" not in words(panel) + words(house)
     assert panel.controls["Shield"].value == "wall"
     assert panel.safest.critical.tolist() == pytest.approx([0.7, 0])  # 31 or more, at OB 60 less the wall's 40
     table = json.dumps({"rows": [{"Result": "51-150"} | {str(n): 3 for n in range(1, 21)}]})
     assert "Added club from club.json: a melee weapon that never fumbles" in send(house, "club.json", table)
     move(house, undo=True)
     move(house, undo=True)
+    with panel.handling():
+        panel.desk.look()
     assert al.load("mine.xlsx") == piecemeal and "by broadsword" in words(panel)
 
 
