@@ -1,0 +1,184 @@
+"""The Party and Rules pages in a campaign, in the app and in a notebook."""
+
+import io
+
+import pandas as pd
+import pytest
+
+import armorlab as al
+from tests.files.test_saving import put
+from tests.panels.test_panels import downloads, move, words
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def come_back(panel):
+    """What a browser does whenever the reader returns to a panel."""
+    with panel.quietly():
+        has_changed = panel.desk.look()
+    if has_changed or panel.is_outdated():
+        with panel.handling():
+            pass
+    return panel
+
+
+def app_at(page, *systems):
+    app = come_back(al.panels.armory(".", *systems))
+    app.controls["Page"].value = page
+    return app
+
+
+def pick(panel, label, beginning):
+    control = panel.controls[label]
+    control.value = next(value for text, value in control.options if text.startswith(beginning))
+
+
+def party_file(rules, name, **members):
+    path = al.campaign().party_path(rules.name, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    al.write_roster(members, path)
+    return path
+
+
+def test_parties_are_begun_by_name_and_the_last_one_comes_back(adnd):
+    app = app_at("Party", adnd)
+    assert "Nobody is in Our party yet" in words(app.page)
+    move(app.page, add="Ann")
+    move(app.page, new_party="Wolves", kit_to_hand="nothing", add="Bo")
+    assert "already a party" in move(app.page, new_party="wolves")
+    parties = {name: al.roster_kits(roster, adnd) for name, roster in al.campaign().parties("adnd").items()}
+    assert parties == {"Our party": {"Ann": app.kit}, "Wolves": {"Bo": adnd.wear()}}
+    pick(app.page, "Party", "Our party")
+    assert list(app_at("Party", adnd).page.kits) == ["Ann"]
+
+
+def test_a_saved_kit_is_converted_and_the_member_keeps_their_details(adnd, zones):
+    al.campaign().save_kit("Mail", zones.wear("chainmail"))
+    party_file(adnd, "Wolves", Ann=adnd.wear(dexterity=17))
+    page = app_at("Party", adnd).page
+    pick(page, "Kit to hand out", "Mail")
+    assert "converted from" in move(page, give=True)
+    assert page.kits == {"Ann": adnd.wear("chain mail", dexterity=17)}
+
+
+def test_a_member_goes_to_the_wardrobe_and_back(adnd):
+    path = party_file(adnd, "Wolves", Ann=adnd.wear("leather"), Bo=adnd.wear("ring mail", dexterity=16))
+    app = app_at("Party", adnd)
+    move(app.page, who="Bo", dress=True)
+    assert (app.controls["Page"].value, app.kit) == ("Dress", adnd.wear("ring mail", dexterity=16))
+    app.controls["Kit text"].value = "chain mail; dexterity=16"
+    app.controls["Give the kit back"].click()
+    assert app.controls["Page"].value == "Party"
+    assert al.roster_kits(path, adnd) == {"Ann": adnd.wear("leather"), "Bo": adnd.wear("chain mail", dexterity=16)}
+    move(app.page, dress=True)
+    app.controls["Kit text"].value = "leather"
+    al.write_roster({"Bo": adnd.wear("plate mail")}, path)
+    app.controls["Give the kit back"].click()
+    assert "Bo has changed" in app._trouble.value and al.roster_kits(path, adnd) == {"Bo": adnd.wear("plate mail")}
+
+
+def test_a_notebook_dresses_a_member_from_lists(piecemeal):
+    panel = al.panels.party(piecemeal, "party.csv", {"Ann": piecemeal.wear(), "Bo": piecemeal.wear(skill=30)})
+    slot = next(slot for slot, pieces in piecemeal.slots.items() if "mail cowl" in pieces)
+    move(panel, who="Bo")
+    panel.controls[slot.capitalize()].value = "mail cowl"
+    assert al.roster_kits("party.csv", piecemeal)["Bo"] == piecemeal.wear("mail cowl", skill=30)
+    move(panel, who="Ann")
+    assert panel.controls[slot.capitalize()].value == "" and panel.kits["Ann"] == piecemeal.wear()
+
+
+def test_a_party_follows_the_rules_and_loses_nothing(piecemeal, tmp_path):
+    piecemeal.amend(remove={"pieces": ["mail cowl"]}).save("harsh.xlsx")
+    piecemeal.amend(pieces={"mail cowl": {"av": 3}}).save("thin.xlsx")
+    (tmp_path / "party.csv").write_text(text := "name,pieces\nAnn,mail cowl\n")
+    panel = come_back(al.panels.party(piecemeal, "party.csv"))
+    assert all(each in move(panel, rules="harsh.xlsx") for each in ("Ann", "mail cowl", "Nothing is lost"))
+    move(panel, add="Bo")
+    move(panel, rules="thin.xlsx")
+    assert panel.kits["Ann"].stats().av == 3 and (tmp_path / "party.csv").read_text() == text
+
+
+def test_a_notebooks_party_may_wear_the_campaigns_own_pieces(piecemeal):
+    row = dict(piecemeal.rows("pieces")["mail cowl"])
+    house = piecemeal.amend(pieces={"elven cowl": {k: v for k, v in row.items() if k not in ("origin", "piece")}})
+    house.save("house.xlsx")
+    al.campaign().use("piecemeal", "house.xlsx")
+    al.write_roster({"Ann": house.wear("elven cowl")}, "party.csv")
+    assert come_back(al.panels.party(piecemeal, "party.csv")).kits == {"Ann": house.wear("elven cowl")}
+
+
+def test_a_newer_file_is_taken_up_and_never_overwritten(adnd):
+    path = party_file(adnd, "Wolves", Ann=adnd.wear())
+    one, other = app_at("Party", adnd), app_at("Party", adnd)
+    move(one.page, add="Bo")
+    assert list(come_back(other).page.kits) == ["Ann", "Bo"]
+    move(one.page, add="Cy")
+    assert "not overwritten" in move(other.page, add="Di")
+    assert list(come_back(other).page.kits) == ["Ann", "Bo", "Di"]
+    move(other.page, open_the_newer=True)
+    assert list(other.page.kits) == list(al.roster_kits(path, adnd)) == ["Ann", "Bo", "Cy"]
+
+
+def test_a_converted_party_honours_its_picks(adnd, tmp_path):
+    (tmp_path / "party.csv").write_text("name,pieces,pick zones\nAnn,chain mail,\nBo,chain mail,nothing\n")
+    panel = al.panels.party(adnd, "party.csv")
+    move(panel, convert_the_party="zones", convert_and=True)
+    files = {name.rpartition(".")[2]: data for name, data in downloads(panel).items()}
+    assert list(pd.read_csv(io.BytesIO(files["csv"])).pieces) == ["chainmail", "nothing"]
+    assert b"chainmail" in files["html"] and "xlsx" in files
+
+
+def test_every_change_of_rules_reaches_the_kit(piecemeal, tmp_path):
+    (tmp_path / "piecemeal-rules.xlsx").write_text("someone else's")
+    app = app_at("Rules")
+    app.controls["Kit text"].value = "cloth cap"
+    assert "All is saved in piecemeal-rules-2.xlsx" in move(app.page, row="cloth cap", column="av", new_value=9)
+    assert (app.kit.stats().av, al.campaign().in_use("piecemeal")) == (9, "piecemeal-rules-2.xlsx")
+    assert "must be" in move(app.page, new_value="thick") and app.kit.stats().av == 9
+    move(app.page, undo=True)
+    assert app.kit == piecemeal.wear("cloth cap")
+    put(tmp_path / "piecemeal-rules-2.xlsx", "pieces", C2="thick")
+    assert "row 2" in words(come_back(app).page)
+    put(tmp_path / "piecemeal-rules-2.xlsx", "pieces", C2=7)
+    assert come_back(app).kit.stats().av == 7 and app.page.rules == app.kit.rules
+    move(app.page, new_set="Gritty")
+    assert (app.kit.rules, al.campaign().in_use("piecemeal")) == (piecemeal, "Gritty.xlsx")
+    assert "already has" in move(app.page, new_set="gritty")
+    assert (tmp_path / "piecemeal-rules.xlsx").read_text() == "someone else's"
+
+
+def test_a_setting_in_another_system(piecemeal, dicerank):
+    panel = come_back(al.panels.house_rules(piecemeal))
+    move(panel, system="dicerank")
+    label = next(field.label for field in dicerank.system.settings if field.name == "method")
+    panel.controls[label].value = "coverage"
+    assert al.campaign().rules("dicerank") == panel.rules == dicerank.amend(method="coverage")
+    assert al.campaign().rules("piecemeal") == piecemeal
+
+
+def test_every_table_of_every_system_can_be_shown(rules):
+    panel = al.panels.house_rules(rules)
+    for _, table in panel.controls["Table"].options:
+        assert "alert" not in move(panel, table=table)
+        assert [key for _, key in panel.controls["Row"].options] == list(rules.rows(table))
+
+
+def test_saved_kits_are_judged(piecemeal):
+    al.campaign().save_kit("Hooded", piecemeal.wear("mail cowl"))
+    al.campaign().save_kit("Capped", piecemeal.wear("cloth cap"))
+    piecemeal.amend(remove={"pieces": ["mail cowl"]}, pieces={"cloth cap": {"av": 40}}).save("house.xlsx")
+    panel = come_back(al.panels.house_rules(piecemeal))
+    said = move(panel, rules="house.xlsx", show="av")
+    assert "Hooded (saved)" in said and "Capped" not in said
+    assert "Capped (saved)" in panel.live.frame["rows"]["rows_0_0"]
+
+
+def test_a_workbook_that_a_notebook_names_stays_on_show(piecemeal):
+    piecemeal.amend(pieces={"cloth cap": {"av": 9}}).save("mine.xlsx")
+    panel = come_back(al.panels.house_rules(piecemeal, path="mine.xlsx"))
+    move(panel, row="cloth cap", column="price", new_value=77)
+    mine = piecemeal.amend(pieces={"cloth cap": {"av": 9, "price": 77}})
+    assert al.load("mine.xlsx") == come_back(panel).rules == panel.desk.kit.rules == mine
