@@ -104,3 +104,18 @@ def test_the_rule_of_thumb_for_fifth_edition_is_mean(adnd):
 def test_no_notebook_has_a_check_that_a_users_rules_could_break(path):
     code = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     assert not any(line.lstrip().startswith("assert") for cell in code for line in cell.splitlines())
+
+
+def test_the_best_kit(piecemeal):
+    cheapest, for_archers = (
+        al.frontier(piecemeal, wearable=True, at_least=limits).groupby("armor_type").price.min()
+        for limits in ({}, {"bow_modifier": 0})
+    )
+    assert (for_archers - cheapest).max(skipna=False) == 109
+    critical = al.armor_type_odds(piecemeal).set_index("armor_type").critical.round(2)
+    assert cheapest[critical[critical < critical[1]].index].min() == 417
+    assert (cheapest[[14, 8]].tolist(), critical[[1, 14, 8]].tolist()) == ([529, 752], [0.76, 0.61, 0.76])
+    ask = {"against": {"weapon": "broadsword", "ob": 60}, "at_most": {"price": 900}, "wearable": True}
+    anyone, archer = (al.optimize(piecemeal, "critical", at_least=x, **ask) for x in ({}, {"bow_modifier": 0}))
+    assert (anyone.price[0], archer.price[0]) == (819, 827)
+    assert [anyone.critical[0], archer.critical[0]] == pytest.approx([0.51, 0.51])
