@@ -52,7 +52,7 @@ class Live(anywidget.AnyWidget):
 
     def __init__(self) -> None:
         self._esm = _script()
-        self._drawing: list[Any] = []
+        self._drawing: list[Any] | None = None
         self._on_paper: dict[str, Any] = {}
         self._above = ""
         super().__init__(frame={"rows": {}, "above": "", "below": "", "count": 0})

@@ -1,6 +1,7 @@
 """The Party and Rules pages in a campaign, in the app and in a notebook."""
 
 import io
+import json
 
 import pandas as pd
 import pytest
@@ -182,3 +183,9 @@ def test_a_workbook_that_a_notebook_names_stays_on_show(piecemeal):
     move(panel, row="cloth cap", column="price", new_value=77)
     mine = piecemeal.amend(pieces={"cloth cap": {"av": 9, "price": 77}})
     assert al.load("mine.xlsx") == come_back(panel).rules == panel.desk.kit.rules == mine
+
+
+def test_a_page_with_no_chart_can_be_drawn_and_exported(piecemeal):
+    panel = al.panels.house_rules(piecemeal)
+    assert json.loads(panel.live.spec)["vconcat"] == []
+    assert "HouseRules panel" in panel._repr_mimebundle_()[0]["text/plain"]
