@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import ipywidgets as widgets
+
 from armorlab.analysis.conversion.convert import convert
 from armorlab.charts import changes
 from armorlab.core import kit_text
@@ -50,14 +52,14 @@ class Party(RosterPanel):
             edit, columns = self.on(self._text, self._typed), "240px minmax(0, 1fr) auto"
         remove = self.on(controls.button("Remove", "minus"), self._remove)
         self._member = controls.grid([self._who, edit, remove], columns)
-        self._newcomer = self.on(controls.text("Add a member in that kit", "A name, then Enter"), self._add)
+        self._newcomer = self.on(controls.text("Add a new member in it", "A name, then Enter"), self._add)
         self._source = self.on(controls.choice("Kit to hand out", []))
         self._give = self.on(controls.button("Give it to them", "check"), lambda _: self._hand_out())
-        self._handing = controls.grid([self._source, self._newcomer, self._give], "minmax(0, 1fr) minmax(0, 1fr) auto")
+        self._handing = controls.grid([self._source, self._give, self._newcomer], "minmax(0, 1fr) auto minmax(0, 1fr)")
 
     def lay_out(self) -> list[Any]:
         """The party, the chosen member, and what can be done to them."""
-        for_member = [self._member]
+        for_member, pages = [self._member], {}
         if not self.desk.is_shared:
             self._pickers, self._options = (
                 Pickers(self, self._dress),
@@ -75,11 +77,13 @@ class Party(RosterPanel):
             part = self.on(controls.button("Repair in part", "wrench"), self._repair_in_part)
             part.tooltip = f"Restore only this much {wear.unit}; the rest of the wear is lost for good"
             cells = [self._piece, self._hits, battle, self._points, part, whole]
-            for_member.append(controls.grid(cells, "minmax(0, 1fr) 110px auto 110px auto auto"))
-        self._needing_members = [*for_member, self._converting]
+            pages["Battle and repair"] = controls.grid(cells, "minmax(0, 1fr) 110px auto 110px auto auto")
+        pages |= {"New members and kits": self._handing, "Cards and conversions": self._converting}
+        self._tasks = widgets.Tab(list(pages.values()), titles=list(pages))
+        self._needing_members = [*for_member, *(page for page in pages.values() if page is not self._handing)]
         files = [*self._parties.controls, *self._file_buttons]
         top = controls.grid(files, "minmax(0, 3fr) minmax(0, 2fr) repeat(5, auto)")
-        return [top, self._newer, *for_member, self._handing, self._converting, self._readings]
+        return [top, self._newer, *for_member, self._tasks, self._readings]
 
     @property
     def kit(self) -> Kit:
@@ -226,6 +230,8 @@ class Party(RosterPanel):
         kit, who = self.kit, self._who.value
         for row in self._needing_members:
             row.layout.display = "none" if self._is_unreadable() else None
+        if self._file.version is None:
+            self._tasks.selected_index = self._tasks.children.index(self._handing)
         self._give.layout.display = None if who else "none"
         self._give.description = f"Give it to {who}"
         pieces = [WHOLE_KIT, *kit.pieces]
@@ -248,7 +254,9 @@ class Party(RosterPanel):
         with suppress(ArmorError):
             unworn = [(entry.name, entry.why) for entry in kit_lists.entries(self._place) if entry.kit is None]
         if not unworn:
-            return html.problem(f"{error} Nothing is lost: put {name} right in a spreadsheet, and come back.")
+            return html.problem(
+                f"{self._worded(str(error))} Nothing is lost: put {name} right in a spreadsheet, and come back."
+            )
         advice = (
             f"Not everyone can wear their kit under {self._rules.title}. Nothing is lost, and {name} is as it was. "
             "Choose the rules that they were dressed under, and change their kits there."

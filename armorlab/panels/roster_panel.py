@@ -50,7 +50,9 @@ class RosterPanel(KeepingPanel):
         self._target = self.on(controls.choice("Convert the party to", []))
         self._by = self.on(controls.for_field(BY, BY.default))
         convert = self.on(controls.button("Convert and download", "download"), lambda _: self._link(self._converted()))
-        self._converting = controls.grid([self._target, self._by, convert], "minmax(0, 1fr) minmax(0, 1fr) auto")
+        printing = self.on(controls.button("Cards to print", "print"), lambda _: self._link(self._card_file()))
+        cells = [printing, self._target, self._by, convert]
+        self._converting = controls.grid(cells, "auto minmax(0, 1fr) minmax(0, 1fr) auto")
         self._readings, self._switches = controls.grid([], 2), dict[tuple[int, str], Any]()
         self._turn_to(self._parties.path)
         if own:
@@ -206,8 +208,11 @@ class RosterPanel(KeepingPanel):
             else:
                 files[name] = RosterSheet.blank(name, self._rules).with_frame(frame).document.data
         if len(frame) <= cards.MOST_CARDS:
-            files[f"{path.stem}-cards.html"] = cards.of_roster(self._roster).page.encode()
+            files |= self._card_file()
         return files
+
+    def _card_file(self) -> dict[str, bytes]:
+        return {f"{self._file.path.stem}-cards.html": cards.of_roster(self._roster).page.encode()}
 
     def _converted(self) -> dict[str, bytes]:
         """The whole roster in another system, in both formats, and its cards."""

@@ -8,7 +8,7 @@ import pytest
 
 import armorlab as al
 from tests.files.test_saving import put
-from tests.panels.test_panels import downloads, move, words
+from tests.panels.test_panels import downloads, move, upload, words
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +47,8 @@ def party_file(rules, name, **members):
 def test_parties_are_begun_by_name_and_the_last_one_comes_back(adnd):
     app = app_at("Party", adnd)
     assert "Nobody is in Our party yet" in words(app.page)
+    refusal = upload(app.page, "bad.csv", b"name,armour worn today\nAnn,leather")
+    assert "no column" in refusal and "columns=" not in refusal
     move(app.page, add="Ann")
     move(app.page, new_party="Wolves", kit_to_hand="nothing", add="Bo")
     assert "already a party" in move(app.page, new_party="wolves")
@@ -130,6 +132,8 @@ def test_a_converted_party_honours_its_picks(adnd, tmp_path):
     files = {name.rpartition(".")[2]: data for name, data in downloads(panel).items()}
     assert list(pd.read_csv(io.BytesIO(files["csv"])).pieces) == ["chainmail", "nothing"]
     assert b"chainmail" in files["html"] and "xlsx" in files
+    move(panel, cards=True)
+    assert b"chain mail" in downloads(panel)["party-cards.html"]
 
 
 def test_every_change_of_rules_reaches_the_kit(piecemeal, tmp_path):
