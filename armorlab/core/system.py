@@ -95,6 +95,22 @@ class Step(NamedTuple):
     origin: str
 
 
+class Need(NamedTuple):
+    """A rule of wearable kits: the sum of `counted` over the pieces worn must be from `least` to `most`.
+
+    It holds for kits that have one of the `calling` pieces, if any are given, and whose stat has the value in `case`,
+    if one is given. `words` say what is counted.
+    """
+
+    rule: str
+    words: str
+    counted: Array
+    least: int
+    most: float
+    calling: Array | None = None
+    case: tuple[str, str] | None = None
+
+
 class Guard(NamedTuple):
     """A defense with some `uses` a round. While it lasts, every hit spends a use, and so do some misses."""
 
@@ -239,6 +255,7 @@ class System:
     suit_slot: str = "suit"
     totals: Callable[[Ruleset, Values], Iterable[str]] = costs
     search: Callable[[Query, Sequence[str]], Problem] | None = None
+    wearable: Callable[[Ruleset], Iterable[Need]] | None = None
     search_sliders: tuple[tuple[str, str], ...] = ()
     most_kits: int = 2_000_000
     fingerprint: str = ""

@@ -14,7 +14,7 @@ from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Display, Stat, Step, System, Values, cost_steps, sum_text
 from armorlab.core.tables import Table, weakest
-from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files
+from armorlab.rulebooks.piecemeal import attack_tables, attacks, weapon_files, wearable
 from armorlab.rulebooks.piecemeal.judging import ARM, NONE, PENALTIES, arm_values, compute, lookup
 from armorlab.rulebooks.piecemeal.wear import WEAR
 
@@ -117,6 +117,7 @@ def faults(rules: Ruleset) -> Iterable[str]:
         if row["base"] not in bases:
             yield f"In materials, {quote(name)} has base {quote(row['base'])}. Choose {listed(bases, 'or')}."
     yield from attack_tables.faults(rules)
+    yield from wearable.faults(rules)
 
 
 def gaps(rules: Ruleset) -> Iterable[tuple[str, str]]:
@@ -209,6 +210,7 @@ SYSTEM = System(
         attack_tables.SUMMARIES,
         attack_tables.FULL,
         attack_tables.CONSTANTS,
+        wearable.TABLE,
     ),
     settings=(
         Field(
@@ -266,6 +268,7 @@ SYSTEM = System(
     wear=WEAR,
     slot_setting=("layering", "free"),
     search=_search,
+    wearable=wearable.needs,
     search_sliders=(("bow_modifier", "Worst bow"), ("maneuver_untrained", "Worst maneuver")),
     faults=faults,
     gaps=gaps,
