@@ -1,6 +1,7 @@
 """Charts of combat odds."""
 
 import math
+from collections.abc import Callable
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import marks
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Plot
+from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, show
 from armorlab.core.kit import Kit, as_kit
@@ -44,8 +45,6 @@ def _labelled(frame: pd.DataFrame, along: str = "") -> pd.DataFrame:
             words = " (" + words + ")" if name == "system" else f", {'OB' if name == 'ob' else name} " + words
             label += words.where(varies, "")
             is_repeated |= not varies.all()
-    if "unit" in frame and frame["unit"].nunique() > 1:
-        label = label.where(frame["unit"] == HIT_POINTS, label + " (" + frame["unit"] + ")")
     # A kit whose system ignores what varies has the same rows for each value of it.
     return frame.assign(label=label).drop_duplicates() if is_repeated else frame.assign(label=label)
 
@@ -58,7 +57,20 @@ def notes(frame: pd.DataFrame) -> list[str]:
     return [f"{system}: {note}" if len(said) > 1 else note for system, note in said if isinstance(note, str)]
 
 
-def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
+def _by_unit(plot: Callable[[pd.DataFrame, int], Plot], frame: pd.DataFrame, width: int) -> Plot | Layout:
+    """A plot for each unit of harm, since degrees cannot be weighed against hit points."""
+    if not isinstance(frame, pd.DataFrame) or "unit" not in frame or frame["unit"].nunique() < 2:
+        return plot(frame, width)
+    return [[plot(rows, width)] for _, rows in frame.groupby("unit", sort=False)]
+
+
+def _counted(frame: pd.DataFrame) -> str:
+    """What a title adds if the rows' harm is not in hit points."""
+    unit = frame["unit"].iloc[0] if "unit" in frame and len(frame) else HIT_POINTS
+    return "" if unit == HIT_POINTS else f", in {unit}"
+
+
+def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
     """How much of an attacker's damage does each kit stop?
 
     Parameters
@@ -68,17 +80,22 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot:
     width
         The plot's width in pixels.
     """
+    return _by_unit(stopped_in_one_unit, odds, width)
+
+
+def stopped_in_one_unit(odds: pd.DataFrame, width: int) -> Plot:
+    """The plot of `damage_stopped`."""
     rows = columns(_labelled(odds), "al.odds", label="label", x="stopped")
     least = rows["x"].min()  # some armor is worse than none
     axis = Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
     return Plot(
         marks.bars,
         {"rows": rows},
-        {"title": "How much damage is stopped?", "x": axis, "width": width, "coloured": True},
+        {"title": f"How much damage is stopped{_counted(odds)}?", "x": axis, "width": width, "coloured": True},
     )
 
 
-def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
+def survival(standing: pd.DataFrame, width: int = 560) -> Plot | Layout:
     """How likely is each wearer to be standing after each round?
 
     Parameters
@@ -88,19 +105,24 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot:
     width
         The plot's width in pixels.
     """
+    return _by_unit(standing_in_one_unit, standing, width)
+
+
+def standing_in_one_unit(standing: pd.DataFrame, width: int, height: int = 190) -> Plot:
+    """The plot of `survival`."""
     rows = columns(_labelled(standing), "al.survival", x="round", y="standing", series="label")
     axes = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
     fixed = {
-        "title": "Who is still standing?",
+        "title": f"Who is still standing{_counted(standing)}?",
         "series": "",
-        "size": (width, 190),
+        "size": (width, height),
         "key_columns": 4 if width >= 600 else 2,
         "notes": tuple(line for note in notes(standing) for line in wrap(note, max(int(width / _LETTER), 20))),
     }
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
 
 
-def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot:
+def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
     """How likely is each amount of damage in a round?
 
     Parameters
@@ -110,10 +132,14 @@ def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot:
     width
         The plot's width in pixels.
     """
+    return _by_unit(_taken_in_one_unit, chances, width)
+
+
+def _taken_in_one_unit(chances: pd.DataFrame, width: int) -> Plot:
     rows = columns(_labelled(chances), "al.damage_odds", x="taken", y="chance", series="label")
     fixed = {
         "title": "How much gets through in a round?",
-        "x": "Damage taken",
+        "x": f"Damage taken{_counted(chances)}",
         "y": Axis("Chance", SHARE),
         "width": width,
     }
@@ -165,7 +191,7 @@ def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ..
         at_least = exactly[::-1].cumsum()[::-1].tolist()
         series = f"{name}: mean {round(float(taken[own] @ chance[own]), DECIMALS):.2f}"
         rows += [{"series": series, "order": order, "x": x, "y": at_least[x]} for x in range(1, most + 1)]
-    unit = " or ".join(dict.fromkeys(chances["unit"].tolist()))
+    unit = chances["unit"].iloc[0]
     return Plot(_draw_or_more, {"rows": rows}, {"unit": unit, "colours": colours, "size": size})
 
 
@@ -196,14 +222,19 @@ def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    own = fights.combat(as_kit(kit).rules).own_bonus
+    return hit_by_bonus(as_kit(kit), (width, 210), attacker)
+
+
+def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> Plot:
+    """The plot of `chance_to_hit`."""
+    own, attacker = fights.combat(kit.rules).own_bonus, dict(attacker)
     along = fights.situation_fields(kit.rules)[own] if own else fights.BONUS
     attacker.setdefault(along.name, np.linspace(*along.slider, 16).round() if own and along.slider else range(-2, 13))
     attacker.setdefault("hp", 1)  # the chance to hit does not depend on it, and 1 is quickest
     found = odds.odds(_with_and_without(kit), **attacker)
     rows = columns(_labelled(found, along.name), "al.odds", x=along.name, y="hit", series="label")
     x = Axis(along.label, "d")
-    fixed = {"title": "How often is the wearer hit?", "x": x, "y": _HIT, "series": "", "size": (width, 210)}
+    fixed = {"title": "How often is the wearer hit?", "x": x, "y": _HIT, "series": "", "size": size}
     return Plot(marks.lines, {"rows": rows}, fixed)
 
 

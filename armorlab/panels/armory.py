@@ -19,6 +19,7 @@ from armorlab.panels.duel import Duel
 from armorlab.panels.house_rules import HouseRules
 from armorlab.panels.panel import Controlled, message
 from armorlab.panels.party import Party
+from armorlab.panels.protect import Protect
 from armorlab.panels.shelf import Shelf
 from armorlab.panels.wardrobe import Wardrobe
 from armorlab.panels.worth_wearing import WorthWearing
@@ -29,7 +30,7 @@ from armorlab.rulebooks.piecemeal import curves
 Maker = Callable[[Desk], DeskPanel]
 PAGES: dict[str, Maker] = {
     "Dress": Wardrobe,
-    "Protect": Duel,
+    "Protect": Protect,
     "Shop": Shop,
     "Compare": Duel,
     "Convert": Converter,

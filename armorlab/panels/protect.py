@@ -1,0 +1,70 @@
+"""How well the current kit protects against one attacker, beside no armor."""
+
+from typing import Any
+
+import pandas as pd
+
+from armorlab.analysis.combat import fights, odds
+from armorlab.charts import duels
+from armorlab.core.kit import Kit
+from armorlab.panels.fight import NO_ARMOR, Fight, lasting, no_attacks, rolls_dice
+from armorlab.panels.live import View
+from armorlab.render import html
+
+THIS_KIT = "this kit"
+
+
+def _verdict(found: pd.DataFrame) -> str:
+    """The answer in a sentence."""
+    stopped, (armored, bare) = found["stopped"].iloc[0], found["mean_rounds"].tolist()
+    if pd.isna(stopped):
+        return html.news("This attacker cannot hurt you even without armor.", "")
+    if found["mean_damage"].iloc[0] == 0:
+        return html.news("Nothing gets through this kit.", f"With no armor you would last {lasting(bare)} rounds.")
+    headline = f"This kit stops {stopped:.0%} of the harm."
+    if abs(stopped) < 1e-9:
+        headline = "This kit is no better than no armor against this attacker."
+    elif stopped < 0:
+        headline = f"In this kit you take {-stopped:.0%} more harm than with no armor."
+    return html.news(headline, f"On average you last {lasting(armored)} rounds, against {lasting(bare)} without it.")
+
+
+class Protect(Fight):
+    """The chance to be hit, the damage that gets through and the rounds standing, with the kit and without."""
+
+    @property
+    def kits(self) -> dict[str, Kit]:
+        """The current kit and its wearer without it, if their system has attacks."""
+        kit = self.desk.kit
+        return {THIS_KIT: kit, NO_ARMOR: kit.rules.wear(**kit.wearer)} if kit.rules.system.combat else {}
+
+    def lay_out(self) -> list[Any]:
+        """The attacker's controls."""
+        return [self._attacker]
+
+    def remarks(self) -> list[str]:
+        """That the system has no attacks, if so."""
+        return [] if self.desk.kit.rules.system.combat else [no_attacks(self.desk.kit.rules)]
+
+    def outcome(self) -> View:
+        """A verdict and its numbers, over a chart for each."""
+        kit, kits = self.desk.kit, self.kits
+        found, standing = self.fought(kits)
+        plots = [
+            duels.or_more(self.rows(odds.damage_odds, kits), (300, 190)),
+            duels.standing_in_one_unit(standing, 300),
+        ]
+        combat = fights.combat(kit.rules)
+        if rolls_dice(kit.rules) or combat.own_bonus:
+            along = combat.own_bonus or "bonus"
+            attacker = {name: value for name, value in self.attacker(kit).items() if name != along}
+            plots.insert(0, duels.hit_by_bonus(kit, (300, 190), attacker))
+        shown = {
+            "Chance to be hit": found["hit"].map("{:.0%}".format),
+            f"{combat.unit.capitalize()} a round": found["mean_damage"].map("{:.2f}".format),
+            "Rounds to fall": found["mean_rounds"].map(lasting),
+        }
+        tiles = [(f"{label}, {name}", values[i]) for label, values in shown.items() for i, name in enumerate(kits)]
+        origin = found["origin"].iloc[0]
+        basis = {"inferred": "The attack rule is inferred.", "house": "These odds rest on house rules."}.get(origin)
+        return View([plots], _verdict(found) + html.tiles(tiles), self.caveats() + (html.note(basis) if basis else ""))
