@@ -1,26 +1,33 @@
 """The best kits within a purse, searched in the background so that the controls never wait."""
 
 import math
+import re
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import pandas as pd
 
 from armorlab.analysis.search import answers, arguments, best_kits
 from armorlab.analysis.search.arguments import Amounts, Exact, Gear, Places
+from armorlab.analysis.search.foes import Against
 from armorlab.charts import bodies, frontiers
 from armorlab.core import kit_text, progress
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import DECIMALS, show
+from armorlab.core.fields import DECIMALS, read_keywords, show
 from armorlab.core.kit import Kit
 from armorlab.core.query import Goal, Limit, Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
+from armorlab.panels.desk import Desk
+from armorlab.panels.desk_panel import DeskPanel, desk_for
 from armorlab.panels.live import View
-from armorlab.panels.panel import Panel, message
+from armorlab.panels.panel import message
 from armorlab.render import html
 
 COVER = {
@@ -30,6 +37,7 @@ COVER = {
     "everything": "head torso arms legs",
 }
 MOST_PENALTIES = 3
+SEARCHING = "Looking through the armorer's stock…"
 
 
 def _slider_labels(query: Query, by: str | None) -> dict[str, str]:
@@ -75,118 +83,212 @@ def _slider(label: str, value: float, low: int, high: int) -> Any:
     )
 
 
-class Shop(Panel):
-    """Limits on sliders, the frontier within them, and one chosen kit. `frontier` and `kit` give them as they stand."""
+class Request(NamedTuple):
+    """What to shop for, before any control is moved. `options` and `limits` are those of `al.frontier`."""
 
-    def __init__(self, rules: Ruleset, by: str | None, options: dict[str, Any], limits: dict[str, Any]) -> None:
-        super().__init__()
-        self._rules, self._query = rules, arguments.read(rules, options, **limits)
-        self._options, self._given = options, limits
-        self._by = answers.ladder_stat(self._query) if by is None else arguments.ranking(self._query, by)
+    rules: Ruleset
+    by: str | None
+    options: dict[str, Any]
+    limits: dict[str, Any]
+
+
+class Span(NamedTuple):
+    """What a slider offers, and where it starts."""
+
+    label: str
+    first: float
+    low: int
+    high: int
+
+
+class Stock(NamedTuple):
+    """The stat that ranks a request's armor, its sliders by stat and kind, and the query with no limit of theirs."""
+
+    by: str | None
+    spans: dict[tuple[str, str], Span]
+    query: Query
+
+
+def _kits(query: Query, by: str | None) -> pd.DataFrame:
+    """The frontier or, if no stat that ranks armor can be searched, the one cheapest kit."""
+    return best_kits.or_refuse(query, answers.levels(query, by, whole=True) if by else answers.best(query, None))
+
+
+def _survey(request: Request) -> Stock:
+    """Search for how far each limit can usefully go. A slider takes over a limit of its kind that was given."""
+    query = arguments.read(request.rules, request.options, **request.limits)
+    by = arguments.ranking(query, request.by) if request.by is not None or query.foe else answers.ladder_stat(query)
+    spans, unlimited = {}, replace(query, limits=())
+    every = _kits(unlimited, by)
+    for name, label in _slider_labels(unlimited, by).items():
+        stat = query.stat(name)
+        kind = "at most" if stat.better < 0 else "at least"
+        if name in unlimited.costs:
+            most = every[name].fillna(0).max() * 1.3 if by else _extreme(unlimited, name, -1)
+            round_to = 10 if most > 650 else 1
+            low, high = 0, math.ceil(most / round_to) * round_to
+        else:
+            low, high = math.floor(_extreme(unlimited, name, 1)), math.ceil(_extreme(unlimited, name, -1))
+        given = [limit for limit in query.limits if (limit.stat, limit.kind) == (name, kind)]
+        if low != high or given:
+            query, loosest = query.without(*given), high if stat.better < 0 else low
+            spans[name, kind] = Span(label, given[0].value if given else loosest, low, high)
+    return Stock(by, spans, query)
+
+
+def _personal(kit: Kit) -> dict[str, Any]:
+    """The options that a kit's wearer takes to the shop: their own details, and a shield that is no piece."""
+    fields, wear = kit.rules.options, kit.rules.system.wear_options
+    return {
+        name: value
+        for name, value in kit.options.items()
+        if name == kit_text.SHIELD or not (fields[name].is_armor or name in wear)
+    }
+
+
+def _in_players_words(text: str, rules: Ruleset) -> str:
+    """A search's refusal, with labels in place of such names as `bow_modifier`."""
+    labels = {stat.name: stat.label for stat in rules.system.stats if "_" in stat.name}
+    return re.sub(r"\w+", lambda word: labels.get(word[0], word[0]), text)
+
+
+class Shop(DeskPanel):
+    """Limits on sliders, the frontier within them, and one chosen kit. `frontier` and `kit` give them as they stand.
+
+    It shops for the wearer of the desk's kit. What was `given` holds while the desk is in that system.
+    """
+
+    def __init__(self, desk: Desk, given: Request | None = None) -> None:
+        self._lock = threading.RLock()
+        super().__init__(desk)
+        self._given, self._request = given, given or Request(desk.kit.rules, None, {}, {})
         self._worker, self._newer = ThreadPoolExecutor(1), threading.Event()
         self._job: Future[None] | None = None
-        self._lock = threading.RLock()
-        self._sliders = self._limit_sliders()
+        self._stock: Stock | None = None
+        self._sliders: dict[tuple[str, str], Any] = {}
+        self._moved: dict[tuple[str, str, str], float] = {}
+        """The limits that the reader has set, by system. They outlast a change of wearer or of rules."""
         self._cover = self._searching(controls.choice("Must cover", COVER))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
-        self._choice = controls.choice("Show kit", [], label_width=70)
+        self._limits = controls.grid([])
+        self._choice = self.controls["Show kit"] = controls.choice("Show kit", [], label_width=70)
         self._choice.observe(lambda change: self._choose(change["new"]), "value")
-        self.controls["Show kit"] = self._choice
+        self._wear = self.on(controls.button("Wear this", "check"), lambda _: self._wear_chosen())
         self.live.on_msg(lambda _, content, __: self._choose(content["pick"]))
         self.frontier = pd.DataFrame()
         self._chosen = 0
         self._refusal, self._is_searching = "", False
-        self._found(self._kits(self._asked()))
-        self.start(controls.grid([*self._sliders.values(), self._cover, self._keep]), self._choice)
 
-    def _kits(self, query: Query) -> pd.DataFrame:
-        """The frontier or, if no stat that ranks armor can be searched, the one cheapest kit."""
-        found = answers.levels(query, self._by, whole=True) if self._by else answers.best(query, None)
-        return best_kits.or_refuse(query, found)
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """A search shows its answer between the reader's changes, never during one."""
+        with self._lock, super().quietly():
+            yield
 
-    def _limit_sliders(self) -> dict[tuple[str, str], Any]:
-        """A slider for each limit that the system has. It takes over a limit of that kind that was given."""
-        made, unlimited = {}, replace(self._query, limits=())
-        every = self._kits(unlimited)
-        for name, label in _slider_labels(unlimited, self._by).items():
-            stat = self._rules.system.stat(name)
-            kind = "at most" if stat.better < 0 else "at least"
-            if name in unlimited.costs:
-                most = every[name].fillna(0).max() * 1.3 if self._by else _extreme(unlimited, name, -1)
-                round_to = 10 if most > 650 else 1
-                low, high = 0, math.ceil(most / round_to) * round_to
-            else:
-                low, high = math.floor(_extreme(unlimited, name, 1)), math.ceil(_extreme(unlimited, name, -1))
-            given = [limit for limit in self._query.limits if (limit.stat, limit.kind) == (name, kind)]
-            if low == high and not given:
-                continue
-            self._query = self._query.without(*given)
-            loosest = high if stat.better < 0 else low
-            made[name, kind] = self._searching(_slider(label, given[0].value if given else loosest, low, high))
-            made[name, kind].tooltip = f"{stat.title}, {kind}"
-        return made
+    def shape(self) -> object:
+        """Another kit on the same wearer needs no new search."""
+        return super().shape(), _personal(self.desk.kit)
+
+    def lay_out(self) -> list[Any]:
+        """Start on the desk's rules and wearer. The sliders follow when the search has found their ranges."""
+        kit, was = self.desk.kit, self._request.rules
+        given = self._given if self._given and self._given.rules.name == kit.rules.name else Request(was, None, {}, {})
+        self._request = given._replace(rules=kit.rules, options=given.options | _personal(kit))
+        self._stock, self._sliders, self._limits.children = None, {}, [self._cover, self._keep]
+        self._withdraw()
+        if was.name != kit.rules.name:
+            self._keep.value = ""
+        if self._given and self._laid_out_for is None:  # a program's call waits for its answer, or its refusal
+            self._answer()
+        else:
+            self._search()
+        return [self._limits, controls.grid([self._choice, self._wear], "minmax(0, 1fr) auto")]
 
     def _searching(self, control: Any) -> Any:
         control.observe(lambda _: self._search(), "value")
         self.controls[control.description] = control
         return control
 
-    def _asked(self) -> Query:
-        """The question that the panel was opened with, and whatever its controls add."""
-        asked = dict(self._given)
+    def _stock_up(self, stock: Stock) -> None:
+        """Make a slider for each limit."""
+        self._stock, rules = stock, self._request.rules
+        for (name, kind), (label, first, low, high) in stock.spans.items():
+            key = rules.name, name, kind
+            slider = self._sliders[name, kind] = _slider(label, self._moved.get(key, first), low, high)
+            slider.tooltip = f"{rules.system.stat(name).title}, {kind}"
+            slider.observe(partial(self._note_move, key), "value")
+            self._searching(slider)
+        self._limits.children = [*self._sliders.values(), self._cover, self._keep]
+
+    def _note_move(self, key: tuple[str, str, str], change: Any) -> None:
+        self._moved[key] = change["new"]
+
+    def _asked(self, stock: Stock) -> Query:
+        """The request, and whatever the controls add."""
+        rules, _, options, limits = self._request
+        asked = dict(limits)
         for name, more in (("keep", self._keep.value), ("cover", COVER[self._cover.value])):
             asked[name] = [more] if asked.get(name) is None else kit_text.lines([asked[name], more])
         sliding = (Limit(*key, round(slider.value, DECIMALS)) for key, slider in self._sliders.items())
-        return replace(arguments.read(self._rules, self._options, **asked), limits=(*self._query.limits, *sliding))
+        return replace(arguments.read(rules, options, **asked), limits=(*stock.query.limits, *sliding))
 
     def _search(self) -> None:
         """Start a search, and stop any earlier one: only the newest may show its answer."""
         with self._lock:
             self._newer.set()
             self._newer = threading.Event()
-            self._is_searching = True
+            self._is_searching = self._wear.disabled = True
             self.live.wait()
             self._job = self._worker.submit(self._work, self._newer)
+
+    def _answer(self) -> None:
+        """Search, holding the lock only to read or set the controls."""
+        stock = self._stock or _survey(self._request)
+        with self._lock:
+            progress.check()
+            if self._stock is None:
+                self._stock_up(stock)
+            query = self._asked(stock)
+        found = _kits(query, stock.by)
+        with self._lock:
+            progress.check()
+            self._found(found, stock)
+            self.live.show(self.view())
 
     def _work(self, newer: threading.Event) -> None:
         progress.superseded.set(newer)
         try:
             progress.check()
-            found = self._kits(self._asked())
-            with self._lock:
-                progress.check()
-                self._found(found)
-                self.refresh()
+            self._answer()
         except Exception as error:
             with self._lock:
                 if not newer.is_set():
-                    self._refuse(message(error))
+                    self._withdraw()
+                    self._refusal, self._is_searching = _in_players_words(message(error), self._request.rules), False
+                    self.live.refuse(self._refusal, stale=True)
 
-    def _refuse(self, why: str) -> None:
+    def _withdraw(self) -> None:
         """Withdraw the last frontier, whose kits may break the limits as they now stand."""
-        self._refusal, self.frontier, self._is_searching = why, self.frontier.iloc[:0], False
-        with self.quietly():
-            controls.offer(self._choice, [], None)
-        self.live.refuse(why, stale=True)
+        self._refusal, self.frontier, self._wear.disabled = "", self.frontier.iloc[:0], True
+        controls.offer(self._choice, [], None)
 
     def settle(self) -> None:
         """Wait for the search that is under way, if any."""
         if self._job:
             self._job.result()
 
-    def _found(self, found: pd.DataFrame) -> None:
+    def _found(self, found: pd.DataFrame, stock: Stock) -> None:
         """Take a new frontier, and choose the cheapest kit of its best armor."""
-        system, self.frontier = self._rules.system, found
-        self._refusal, self._is_searching = "", False
-        level = system.stat(self._by or system.headline)
+        query, self.frontier, self._is_searching = stock.query, found, True
+        level = query.stat(stock.by or query.rules.system.headline)
         self._chosen = int(found[level.name].eq(found[level.name].iloc[-1]).argmax())
-        costs, labels = [system.stat(name) for name in self._query.costs], []
-        for row in found[list(dict.fromkeys(["pieces", level.name, *self._query.costs]))].to_dict("records"):
+        costs, labels = [query.stat(name) for name in query.costs], []
+        for row in found[list(dict.fromkeys(["pieces", level.name, *query.costs]))].to_dict("records"):
             figures = [f"{level.label} {show(row[level.name])}"]
             figures += [f"{show(row[cost.name])} {cost.unit or cost.name}" for cost in costs]
             labels.append(f"{', '.join(figures)}: {row['pieces']}")
-        with self.quietly():
-            controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
+        controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
+        self._refusal, self._is_searching, self._wear.disabled = "", False, False
 
     def _choose(self, row: int | None) -> None:
         with self._lock:
@@ -194,32 +296,51 @@ class Shop(Panel):
                 with self.handling():
                     self._chosen = self._choice.value = row
 
+    def _wear_chosen(self) -> None:
+        if not self._is_searching:
+            self.desk.take(self.kit, "You are wearing the kit from the shop. Give it a name to save it.")
+
     @property
     def kit(self) -> Kit:
         """The chosen kit."""
-        if self._refusal:
-            raise ArmorError(self._refusal)
-        return self._rules.wear(str(self.frontier["pieces"].iloc[self._chosen]))
+        if self.frontier.empty:
+            raise ArmorError(self._refusal or "The search is still under way.")
+        return self._request.rules.wear(str(self.frontier["pieces"].iloc[self._chosen]))
 
-    def _hint(self) -> str:
+    def _hint(self, stock: Stock) -> str:
         """What the dots are."""
-        if self._by is None:
-            why = answers.why_not(self._query, self._rules.system.headline)
+        if stock.by is None:
+            why = _in_players_words(answers.why_not(stock.query, stock.query.rules.system.headline), stock.query.rules)
             return f"{why} This is only the cheapest kit within the limits."
-        if len(self._query.costs) < 2:
+        if len(stock.query.costs) < 2:
             return "Each dot is the cheapest, lightest or simplest kit that gives its armor. Click one to see it."
         return "Each dot is a kit that no other of its armor beats on both price and weight. Click one to see it."
 
+    def _for_whom(self) -> str:
+        """The wearer's details, if any are not the usual ones."""
+        kit = self.desk.kit
+        own = [(kit.rules.options[name], kit.given[name]) for name in _personal(kit) if name in kit.given]
+        details = "; ".join(f"{field.label or field.name}: {show(value)}" for field, value in own)
+        return html.note(f"Shopping for the current kit's wearer. {details}.") if own else ""
+
+    def refresh(self) -> None:
+        """Show the last answer, dimmed if a newer one is on its way."""
+        super().refresh()
+        if self._is_searching:
+            self.live.wait()
+
     def view(self) -> View:
         """The frontier beside the chosen kit's figure."""
+        if self._stock is None or self.frontier.empty:
+            return View([], html.problem(self._refusal) if self._refusal else html.note(SEARCHING))
         kit = self.kit
         plots = [
-            frontiers.frontier(self.frontier, self._rules, self._chosen, 510),
+            frontiers.frontier(self.frontier, kit.rules, self._chosen, 510, by=self._stock.by),
             bodies.body(kit, "What does the ringed kit cover?"),
         ]
         cost = html.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
-        hint = html.note(self._hint())
-        return View([plots], html.stats(kit, size=17) + cost, html.line(str(kit)) + hint)
+        below = html.line(str(kit)) + html.note(self._hint(self._stock)) + self._for_whom()
+        return View([plots], html.stats(kit, size=17) + cost, below)
 
 
 def best_kit(
@@ -233,6 +354,9 @@ def best_kit(
     exclude: Gear | None = None,
     owned: Gear | None = None,
     cover: Places | None = None,
+    materials: Places | None = None,
+    wearable: bool = False,
+    against: Against | None = None,
     **options: Any,
 ) -> Shop:
     """What is the best armor within my purse, my back and my bow?
@@ -243,8 +367,13 @@ def best_kit(
         The rules to shop in.
     by
         The stat that ranks armor. Unless given it is the headline or, if that cannot be searched, a ranked total.
-    exactly, at_least, at_most, keep, exclude, owned, cover, **options
+    exactly, at_least, at_most, keep, exclude, owned, cover, materials, wearable, against, **options
         As for `al.frontier`. A limit that has a slider sets that slider.
     """
-    limits = {"exactly": exactly, "at_least": at_least, "at_most": at_most}
-    return Shop(rules, by, options, limits | {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover})
+    limits: dict[str, Any] = {"exactly": exactly, "at_least": at_least, "at_most": at_most, "against": against}
+    limits |= {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover}
+    limits |= {"materials": materials, "wearable": wearable}
+    details = dict(arguments.read(rules, options, **limits, goal=by).options)
+    wearer = rules.wear(**{name: details[name] for name in _personal(rules.wear()) if name in details})
+    named = read_keywords(rules.options, options, "option", rules.name)
+    return Shop(desk_for("best kit", wearer), Request(rules, by, named, limits | {"goal": by})).begin()
