@@ -137,13 +137,11 @@ def _survey(request: Request) -> Stock:
 
 
 def _personal(kit: Kit) -> dict[str, Any]:
-    """The options that a kit's wearer takes to the shop: their own details, and a shield that is no piece."""
-    fields, wear = kit.rules.options, kit.rules.system.wear_options
-    return {
-        name: value
-        for name, value in kit.options.items()
-        if name == kit_text.SHIELD or not (fields[name].is_armor or name in wear)
-    }
+    """The options that a kit's wearer takes to the shop: their details, their hide, and a shield that is no piece."""
+    system, fields = kit.rules.system, kit.rules.options
+    brought = {kit_text.SHIELD, *(system.natural.options if system.natural else ())}
+    brought |= {name for name, field in fields.items() if not field.is_armor} - set(system.wear_options)
+    return {name: value for name, value in kit.options.items() if name in brought}
 
 
 def _in_players_words(text: str, rules: Ruleset) -> str:

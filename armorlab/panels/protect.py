@@ -6,6 +6,7 @@ import pandas as pd
 
 from armorlab.analysis.combat import fights, odds
 from armorlab.charts import duels
+from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit
 from armorlab.panels.fight import NO_ARMOR, Fight, lasting, no_attacks, rolls_dice
 from armorlab.panels.live import View
@@ -61,7 +62,7 @@ class Protect(Fight):
             plots.insert(0, duels.hit_by_bonus(kit, (300, 190), attacker))
         shown = {
             "Chance to be hit": found["hit"].map("{:.0%}".format),
-            f"{combat.unit.capitalize()} a round": found["mean_damage"].map("{:.2f}".format),
+            f"{combat.unit.capitalize()} a round": found["mean_damage"].round(DECIMALS).map("{:.2f}".format),
             "Rounds to fall": found["mean_rounds"].map(lasting),
         }
         tiles = [(f"{label}, {name}", values[i]) for label, values in shown.items() for i, name in enumerate(kits)]

@@ -1,7 +1,6 @@
 """Compare, Protect and Shop, in the app and in notebooks, without a browser."""
 
 import json
-import re
 
 import pytest
 
@@ -33,7 +32,7 @@ def sent(panel, name):
 
 
 def test_compare_starts_with_the_current_kit_and_follows_it(adnd):
-    made = app("Compare", text="chain mail; dexterity 17")
+    made = app("Compare", text="chain mail; dexterity=17")
     kits = made.page.kits
     assert list(kits)[:2] == ["current kit", "no armor"] and len(kits) == 5
     assert kits["no armor"] == adnd.wear(dexterity=17) and {kit.options["dexterity"] for kit in kits.values()} == {17}
@@ -69,7 +68,7 @@ def test_a_line_up_outlasts_a_restart_and_follows_the_rules_in_use(adnd, zones):
 
 
 def test_a_notebooks_duel_is_what_was_asked_until_a_browser_shows_it(adnd, tmp_path):
-    kits = {"mine": adnd.wear("chain mail; dexterity 16"), "yours": adnd.wear("leather")}
+    kits = {"mine": adnd.wear("chain mail; dexterity=16"), "yours": adnd.wear("leather")}
     panel = al.panels.duel(kits)
     assert panel.kits == kits and not list(tmp_path.iterdir())
     panel.desk.look()
@@ -116,13 +115,13 @@ def test_protect_agrees_with_the_odds(system):
 
 @pytest.mark.parametrize("page", ["Protect", "Compare"])
 def test_a_system_with_no_attacks_says_so(page):
-    rules = next(rules for rules in (make() for make in defined.ALL) if not rules.system.combat)
+    rules = al.define("plain", defined.fifth_table(), defined.fifth_stats, better={"armor_class": 1})
     said = words(app(page, rules.name, None, rules).page)
     assert "has no rules for attacks" in said and "al." not in said
 
 
 def test_the_shop_serves_the_current_wearer_and_searches_only_when_it_must(adnd):
-    made = app("Shop", text="leather; dexterity 17")
+    made = app("Shop", text="leather; dexterity=17")
     shop = made.page
     shop.settle()
     move(shop, purse=80)
@@ -133,7 +132,7 @@ def test_the_shop_serves_the_current_wearer_and_searches_only_when_it_must(adnd)
     made.controls["Page"].value = "Compare"
     made.controls["Page"].value = "Shop"
     assert made.kit == shop.kit and made.kit.options["dexterity"] == 17 and shop._job is job
-    made.controls["Kit text"].value = "leather; dexterity 9"
+    made.controls["Kit text"].value = "leather; dexterity=9"
     shop.settle()
     assert shop.kit.options["dexterity"] == 9 and shop.frontier.price.max() <= 80
     move(shop, must_wear="leather")
@@ -148,10 +147,24 @@ def test_a_notebooks_result_is_worn_and_saved(piecemeal):
     move(shop, wear_this=True, name="Bought", save_kit=True)
     assert al.campaign().kits() == {"Bought": chosen} and shop._job is None
     assert chosen.given == {"skill": 30, "shield": "wall"}
-    move(shop, worst_bow=0)
+    move(shop, worst_bow=0, most_weight=1)
     shop.settle()
-    assert "No kit fits" in words(shop) and not re.search("bow_modifier", words(shop))
+    assert "No kit fits" in words(shop)
     assert shop.controls["Wear this"].disabled
+
+
+def test_a_refusal_names_stats_as_players_do(piecemeal):
+    shop = best_kit(piecemeal)
+    move(shop, worst_bow=0, must_wear="mail hauberk")
+    shop.settle()
+    assert "No kit fits" in words(shop) and "bow_modifier" not in words(shop)
+
+
+def test_natural_armor_comes_home_from_the_shop():
+    made = app("Shop", "impact", "helm; natural_armor=3")
+    made.page.settle()
+    move(made.page, wear_this=True)
+    assert made.kit == made.page.kit and made.kit.options["natural_armor"] == 3
 
 
 def test_the_shop_ranks_by_the_odds(adnd):
