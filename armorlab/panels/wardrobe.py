@@ -67,7 +67,7 @@ class Wardrobe(KitPanel):
         options = self.options()
         if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor:
             options.remove(self._options[kit_text.SHIELD])
-            self._pickers.add(self._options[kit_text.SHIELD], "Arms")
+            self._pickers.add_shield(self._options[kit_text.SHIELD])
         self._foe = self.watch(kit_odds.attacker(rules)) if system.display.criticals else []
         self._loot = self.on(
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
@@ -123,7 +123,12 @@ class Wardrobe(KitPanel):
         if not self._loot.value.strip():
             return ""
         try:
-            return html.frame(swaps(self.kit, self._loot.value)[["piece", "replaces", "better", "worse"]])
+            against = dict(zip(("weapon", "ob"), (control.value for control in self._foe), strict=False)) or None
+            found = swaps(self.kit, self._loot.value, against=against)
+            found.loc[found["together"], "piece"] = "All together: " + found["piece"]
+            return html.frame(
+                found[["piece", "replaces", "better", "worse", "also"]].replace("", None).dropna(axis=1, how="all")
+            )
         except ArmorError as error:
             return html.problem(str(error))
 
