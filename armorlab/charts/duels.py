@@ -59,6 +59,7 @@ def notes(frame: pd.DataFrame) -> list[str]:
 
 def _by_unit(plot: Callable[[pd.DataFrame, int], Plot], frame: pd.DataFrame, width: int) -> Plot | Layout:
     """A plot for each unit of harm, since degrees cannot be weighed against hit points."""
+    frame = _labelled(frame)
     if not isinstance(frame, pd.DataFrame) or "unit" not in frame or frame["unit"].nunique() < 2:
         return plot(frame, width)
     return [[plot(rows, width)] for _, rows in frame.groupby("unit", sort=False)]
@@ -84,8 +85,8 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
 
 
 def stopped_in_one_unit(odds: pd.DataFrame, width: int) -> Plot:
-    """The plot of `damage_stopped`."""
-    rows = columns(_labelled(odds), "al.odds", label="label", x="stopped")
+    """The plot of `damage_stopped`, from rows that each have a `label`."""
+    rows = columns(odds, "al.odds", label="label", x="stopped")
     least = rows["x"].min()  # some armor is worse than none
     axis = Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
     return Plot(
@@ -109,8 +110,8 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot | Layout:
 
 
 def standing_in_one_unit(standing: pd.DataFrame, width: int, height: int = 190) -> Plot:
-    """The plot of `survival`."""
-    rows = columns(_labelled(standing), "al.survival", x="round", y="standing", series="label")
+    """The plot of `survival`, from rows that each have a `label`."""
+    rows = columns(standing, "al.survival", x="round", y="standing", series="label")
     axes = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
     fixed = {
         "title": f"Who is still standing{_counted(standing)}?",
@@ -136,7 +137,7 @@ def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
 
 
 def _taken_in_one_unit(chances: pd.DataFrame, width: int) -> Plot:
-    rows = columns(_labelled(chances), "al.damage_odds", x="taken", y="chance", series="label")
+    rows = columns(chances, "al.damage_odds", x="taken", y="chance", series="label")
     fixed = {
         "title": "How much gets through in a round?",
         "x": f"Damage taken{_counted(chances)}",

@@ -19,10 +19,11 @@ from armorlab.analysis.search.foes import Against
 from armorlab.charts import bodies, frontiers
 from armorlab.core import kit_text, progress
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import DECIMALS, read_keywords, show
+from armorlab.core.fields import DECIMALS, Field, read_keywords, show
 from armorlab.core.kit import Kit
 from armorlab.core.query import Goal, Limit, Query
 from armorlab.core.ruleset import Ruleset
+from armorlab.core.wearable import needs
 from armorlab.panels import controls
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, desk_for
@@ -168,6 +169,9 @@ class Shop(DeskPanel):
         """The limits that the reader has set, by system. They outlast a change of wearer or of rules."""
         self._cover = self._searching(controls.choice("Must cover", COVER))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
+        self._wearable = self.controls["Only wearable kits"] = controls.switch("Only wearable kits")
+        self._wearable.value = self._request.limits.get("wearable", True)
+        self._wearable.observe(lambda _: self._start_over(), "value")
         self._limits = controls.grid([])
         self._choice = self.controls["Show kit"] = controls.choice("Show kit", [], label_width=70)
         self._choice.observe(lambda change: self._choose(change["new"]), "value")
@@ -192,7 +196,7 @@ class Shop(DeskPanel):
         kit, was = self.desk.kit, self._request.rules
         given = self._given if self._given and self._given.rules.name == kit.rules.name else Request(was, None, {}, {})
         self._request = given._replace(rules=kit.rules, options=given.options | _personal(kit))
-        self._stock, self._sliders, self._limits.children = None, {}, [self._cover, self._keep]
+        self._stock, self._sliders, self._limits.children = None, {}, self._others()
         self._withdraw()
         if was.name != kit.rules.name:
             self._keep.value = ""
@@ -202,6 +206,20 @@ class Shop(DeskPanel):
             self._search()
         return [self._limits, controls.grid([self._choice, self._wear], "minmax(0, 1fr) auto")]
 
+    def _others(self) -> list[Any]:
+        """The limits that are no sliders. Not every system has rules for what is wearable."""
+        return [self._cover, self._keep, *([self._wearable] if needs(self._request.rules) else [])]
+
+    def _start_over(self) -> None:
+        """Search with new sliders, as the old ones' ranges may no longer reach every kit."""
+        with self._lock:
+            self._stock = None
+            self._search()
+
+    def _wanted(self) -> Request:
+        is_wearable = self._wearable.value and self._wearable in self._others()
+        return self._request._replace(limits=self._request.limits | {"wearable": is_wearable})
+
     def _searching(self, control: Any) -> Any:
         control.observe(lambda _: self._search(), "value")
         self.controls[control.description] = control
@@ -209,21 +227,21 @@ class Shop(DeskPanel):
 
     def _stock_up(self, stock: Stock) -> None:
         """Make a slider for each limit."""
-        self._stock, rules = stock, self._request.rules
+        self._stock, self._sliders, rules = stock, {}, self._request.rules
         for (name, kind), (label, first, low, high) in stock.spans.items():
             key = rules.name, name, kind
             slider = self._sliders[name, kind] = _slider(label, self._moved.get(key, first), low, high)
             slider.tooltip = f"{rules.system.stat(name).title}, {kind}"
             slider.observe(partial(self._note_move, key), "value")
             self._searching(slider)
-        self._limits.children = [*self._sliders.values(), self._cover, self._keep]
+        self._limits.children = [*self._sliders.values(), *self._others()]
 
     def _note_move(self, key: tuple[str, str, str], change: Any) -> None:
         self._moved[key] = change["new"]
 
     def _asked(self, stock: Stock) -> Query:
         """The request, and whatever the controls add."""
-        rules, _, options, limits = self._request
+        rules, _, options, limits = self._wanted()
         asked = dict(limits)
         for name, more in (("keep", self._keep.value), ("cover", COVER[self._cover.value])):
             asked[name] = [more] if asked.get(name) is None else kit_text.lines([asked[name], more])
@@ -241,7 +259,7 @@ class Shop(DeskPanel):
 
     def _answer(self) -> None:
         """Search, holding the lock only to read or set the controls."""
-        stock = self._stock or _survey(self._request)
+        stock = self._stock or _survey(self._wanted())
         with self._lock:
             progress.check()
             if self._stock is None:
@@ -353,7 +371,7 @@ def best_kit(
     owned: Gear | None = None,
     cover: Places | None = None,
     materials: Places | None = None,
-    wearable: bool = False,
+    wearable: bool = True,
     against: Against | None = None,
     **options: Any,
 ) -> Shop:
@@ -366,12 +384,12 @@ def best_kit(
     by
         The stat that ranks armor. Unless given it is the headline or, if that cannot be searched, a ranked total.
     exactly, at_least, at_most, keep, exclude, owned, cover, materials, wearable, against, **options
-        As for `al.frontier`. A limit that has a slider sets that slider.
+        As for `al.frontier`. A limit that has a control sets that control. Kits are `wearable` unless you say not.
     """
     limits: dict[str, Any] = {"exactly": exactly, "at_least": at_least, "at_most": at_most, "against": against}
     limits |= {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover}
-    limits |= {"materials": materials, "wearable": wearable}
-    details = dict(arguments.read(rules, options, **limits, goal=by).options)
+    limits |= {"materials": materials, "wearable": Field("wearable", "flag").read(wearable)}
+    details = dict(arguments.read(rules, options, **limits | {"wearable": False}, goal=by).options)
     wearer = rules.wear(**{name: details[name] for name in _personal(rules.wear()) if name in details})
     named = read_keywords(rules.options, options, "option", rules.name)
     return Shop(desk_for("best kit", wearer), Request(rules, by, named, limits | {"goal": by})).begin()

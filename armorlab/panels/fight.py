@@ -195,7 +195,7 @@ class Fight(DeskPanel):
         return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
 
     def fought(self, kits: dict[str, Kit]) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The odds of kits whose harm is in one unit, and their survival until they can be told apart."""
+        """Rows to chart, for kits whose harm is in one unit: their odds, and their survival until the lines part."""
         hp = self._endurance[fights.combat(next(iter(kits.values())).rules).unit].value
         found = self.rows(odds.odds, kits, hp=hp)
         last = rounds_to_part(found["mean_rounds"].tolist())
@@ -205,7 +205,7 @@ class Fight(DeskPanel):
         if "note" in standing:  # a chart names the system that each note is about
             systems = dict(zip(kits, titles(kit.rules for kit in kits.values()), strict=True))
             standing = standing.assign(system=[systems[name] for name in standing["kit"].tolist()])
-        return found, standing
+        return found.assign(label=found["kit"]), standing.assign(label=standing["kit"])
 
     def caveats(self) -> str:
         """Which of the controls on show leave some of the kits alone, and why."""

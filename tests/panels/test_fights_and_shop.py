@@ -170,3 +170,11 @@ def test_natural_armor_comes_home_from_the_shop():
 def test_the_shop_ranks_by_the_odds(adnd):
     asked = {"against": {"bonus": 3}, "at_most": {"price": 100}}
     assert list(best_kit(adnd, **asked).frontier.pieces) == list(al.frontier(adnd, **asked).pieces)
+
+
+def test_the_shop_offers_wearable_kits_until_told_otherwise(piecemeal):
+    shop = best_kit(piecemeal, at_most={"price": 500})
+    assert shop.frontier.price.tolist() == al.frontier(piecemeal, at_most={"price": 500}, wearable=True).price.tolist()
+    move(shop, purse=400, only_wearable=False)
+    shop.settle()
+    assert shop.frontier.price.tolist() == al.frontier(piecemeal, at_most={"price": 400}).price.tolist()
