@@ -389,7 +389,7 @@ def best_kit(
     limits: dict[str, Any] = {"exactly": exactly, "at_least": at_least, "at_most": at_most, "against": against}
     limits |= {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover}
     limits |= {"materials": materials, "wearable": Field("wearable", "flag").read(wearable)}
-    details = dict(arguments.read(rules, options, **limits | {"wearable": False}, goal=by).options)
+    details = dict(arguments.read(rules, options, **limits, goal=by).options)
     wearer = rules.wear(**{name: details[name] for name in _personal(rules.wear()) if name in details})
     named = read_keywords(rules.options, options, "option", rules.name)
     return Shop(desk_for("best kit", wearer), Request(rules, by, named, limits | {"goal": by})).begin()

@@ -120,7 +120,7 @@ def test_the_duels_break_even_follows_house_rules(impact):
 
 
 def test_the_last_move_wins_in_a_search(piecemeal):
-    panel = al.panels.best_kit(piecemeal.amend())
+    panel = al.panels.best_kit(piecemeal.amend(), wearable=False)
     for purse, bow in [(2000, -30), (100, 0), (1500, -10), (660, -5)]:
         move(panel, purse=purse, worst_bow=bow)
     panel.settle()
