@@ -110,7 +110,7 @@ class Armory(Controlled):
 
     def refuse(self, why: str) -> None:
         """Show what went wrong, over the page."""
-        self._trouble.value = html.block(html.problem(why))
+        self._trouble.value = html.block(html.problem(self.desk.worded(why)))
         self._trouble.layout.display = None
 
     def refresh(self) -> None:

@@ -45,8 +45,8 @@ class RulesBar:
 
     def __init__(self, panel: Controlled, desk: Desk, switch: Callable[[str], None]) -> None:
         self._desk, self._panel = desk, panel
-        self._system = panel.on(controls.choice("System", [], label_width=70), switch)
-        self._rules = panel.on(controls.choice("Rules", [], label_width=60), desk.use)
+        self._system = panel.on(controls.choice("System", []), switch)
+        self._rules = panel.on(controls.choice("Rules", []), desk.use)
         self._rules.tooltip = "The book, or any workbook of house rules in this folder"
         self._status = widgets.HTML()
         self.choices = [self._system, self._rules] if len(desk.shelf.given) > 1 else [self._rules]
@@ -67,7 +67,9 @@ class RulesBar:
         usual, settings = shelf[now.system].settings, now.kit.rules.settings
         changed = [field.label for field in now.kit.rules.system.settings if settings[field.name] != usual[field.name]]
         said = " ".join([desk.remark, *(f"\u201c{label}\u201d is changed on this page." for label in changed)]).strip()
-        status = "".join(html.problem(each, "status") for each in desk.problems) + (html.note(said) if said else "")
+        status = "".join(html.problem(desk.worded(each), "status") for each in desk.problems) + (
+            html.note(said) if said else ""
+        )
         self._status.value = html.block(status) if status else ""
         self._status.layout.display = None if status else "none"
 
@@ -79,9 +81,9 @@ class KitBar:
         self, panel: Controlled, desk: Desk, typed: Callable[[str], None], try_example: Callable[[Kit], None]
     ) -> None:
         self._desk, self._try_example = desk, try_example
-        self._source = panel.on(controls.choice("Start from", [OWN], label_width=70), self._picked)
-        self._text = panel.on(controls.text("Kit text", hint="Paste a kit and press Enter", label_width=60), typed)
-        self._name = controls.text("Name", "To save it by", label_width=50)
+        self._source = panel.on(controls.choice("Start from", [OWN]), self._picked)
+        self._text = panel.on(controls.text("Kit text", hint="Paste a kit and press Enter"), typed)
+        self._name = controls.text("Name", "To save it by")
         self._name.continuous_update = True
         panel.controls["Name"], self._named = self._name, (desk.now.system, "")
         self._save = panel.on(controls.button("Save kit", "save"), lambda _: desk.save(self._name.value))

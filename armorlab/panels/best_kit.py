@@ -8,12 +8,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
 
-from armorlab.analysis.search import answers, arguments, best_kits
+from armorlab.analysis.search import answers, arguments, foes
 from armorlab.analysis.search.arguments import Amounts, Exact, Gear, Places
 from armorlab.analysis.search.foes import Against
 from armorlab.charts import bodies, frontiers
@@ -21,14 +21,15 @@ from armorlab.core import kit_text, progress
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, Field, read_keywords, show
 from armorlab.core.kit import Kit
-from armorlab.core.query import Goal, Limit, Query
+from armorlab.core.query import Limit, Query
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.wearable import needs
-from armorlab.panels import controls
+from armorlab.panels import controls, kit_odds
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, desk_for
 from armorlab.panels.live import View
 from armorlab.panels.panel import message
+from armorlab.panels.shop_stock import Request, Stock, kits_for, personal, survey
 from armorlab.render import html
 
 COVER = {
@@ -37,35 +38,8 @@ COVER = {
     "skull, neck, torso": "skull, neck, torso",
     "everything": "head torso arms legs",
 }
-MOST_PENALTIES = 3
+RANKINGS = (("armor type", False), ("fewest criticals", True))
 SEARCHING = "Looking through the armorer's stock…"
-
-
-def _slider_labels(query: Query, by: str | None) -> dict[str, str]:
-    """The stats that get a slider: the costs, and then those that the system offers or else its drawbacks."""
-    system, bare = query.rules.system, query.rules.wear().values
-    labels = {}
-    for name in query.costs:
-        words, unit = "Purse" if name == "price" else "Most weight", system.stat(name).unit
-        labels[name] = f"{words} ({unit})" if unit else words
-    if system.search_sliders:
-        return labels | dict(system.search_sliders)
-    drawbacks = [stat for stat in system.stats if stat.penalty]
-    drawbacks = drawbacks or [stat for stat in system.stats if stat.better < 0 and not stat.family]
-    usable = [
-        stat
-        for stat in drawbacks
-        if stat.name not in (by, *labels)
-        and type(bare[stat.name]) in (int, float)
-        and answers.can_search(query, stat.name)
-    ]
-    return labels | {stat.name: stat.label for stat in usable[:MOST_PENALTIES]}
-
-
-def _extreme(query: Query, stat: str, sign: int) -> float:
-    """The least (`sign` 1) or greatest (-1) value that any kit has."""
-    value = float(answers.best(query, Goal(stat, sign))[stat].iloc[0])
-    return value if math.isfinite(value) else 0
 
 
 def _slider(label: str, value: float, low: int, high: int) -> Any:
@@ -75,74 +49,7 @@ def _slider(label: str, value: float, low: int, high: int) -> Any:
     if not places:
         return whole
     span = {"min": whole.min, "max": whole.max, "step": 10**-places, "readout_format": f".{places}f"}
-    return widgets.FloatSlider(
-        value,
-        description=label,
-        style={"description_width": whole.style.description_width},
-        layout=whole.layout,
-        **span,
-    )
-
-
-class Request(NamedTuple):
-    """What to shop for, before any control is moved. `options` and `limits` are those of `al.frontier`."""
-
-    rules: Ruleset
-    by: str | None
-    options: dict[str, Any]
-    limits: dict[str, Any]
-
-
-class Span(NamedTuple):
-    """What a slider offers, and where it starts."""
-
-    label: str
-    first: float
-    low: int
-    high: int
-
-
-class Stock(NamedTuple):
-    """The stat that ranks a request's armor, its sliders by stat and kind, and the query with no limit of theirs."""
-
-    by: str | None
-    spans: dict[tuple[str, str], Span]
-    query: Query
-
-
-def _kits(query: Query, by: str | None) -> pd.DataFrame:
-    """The frontier or, if no stat that ranks armor can be searched, the one cheapest kit."""
-    return best_kits.or_refuse(query, answers.levels(query, by, whole=True) if by else answers.best(query, None))
-
-
-def _survey(request: Request) -> Stock:
-    """Search for how far each limit can usefully go. A slider takes over a limit of its kind that was given."""
-    query = arguments.read(request.rules, request.options, **request.limits)
-    by = arguments.ranking(query, request.by) if request.by is not None or query.foe else answers.ladder_stat(query)
-    spans, unlimited = {}, replace(query, limits=())
-    every = _kits(unlimited, by)
-    for name, label in _slider_labels(unlimited, by).items():
-        stat = query.stat(name)
-        kind = "at most" if stat.better < 0 else "at least"
-        if name in unlimited.costs:
-            most = every[name].fillna(0).max() * 1.3 if by else _extreme(unlimited, name, -1)
-            round_to = 10 if most > 650 else 1
-            low, high = 0, math.ceil(most / round_to) * round_to
-        else:
-            low, high = math.floor(_extreme(unlimited, name, 1)), math.ceil(_extreme(unlimited, name, -1))
-        given = [limit for limit in query.limits if (limit.stat, limit.kind) == (name, kind)]
-        if low != high or given:
-            query, loosest = query.without(*given), high if stat.better < 0 else low
-            spans[name, kind] = Span(label, given[0].value if given else loosest, low, high)
-    return Stock(by, spans, query)
-
-
-def _personal(kit: Kit) -> dict[str, Any]:
-    """The options that a kit's wearer takes to the shop: their details, their hide, and a shield that is no piece."""
-    system, fields = kit.rules.system, kit.rules.options
-    brought = {kit_text.SHIELD, *(system.natural.options if system.natural else ())}
-    brought |= {name for name, field in fields.items() if not field.is_armor} - set(system.wear_options)
-    return {name: value for name, value in kit.options.items() if name in brought}
+    return widgets.FloatSlider(value, description=label, layout=whole.layout, **span)
 
 
 def _in_players_words(text: str, rules: Ruleset) -> str:
@@ -169,11 +76,16 @@ class Shop(DeskPanel):
         """The limits that the reader has set, by system. They outlast a change of wearer or of rules."""
         self._cover = self._searching(controls.choice("Must cover", COVER))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
+        self._owned = self._searching(controls.text("Already owned", hint="Pieces that cost nothing"))
+        self._owns_kit = self._searching(controls.switch("I own the current kit"))
+        self._by_safety = self.controls["Rank by"] = controls.choice("Rank by", RANKINGS, given is None)
+        self._by_safety.observe(lambda _: self._start_over(), "value")
+        self._foe: list[Any] = []
         self._wearable = self.controls["Only wearable kits"] = controls.switch("Only wearable kits")
         self._wearable.value = self._request.limits.get("wearable", True)
         self._wearable.observe(lambda _: self._start_over(), "value")
         self._limits = controls.grid([])
-        self._choice = self.controls["Show kit"] = controls.choice("Show kit", [], label_width=70)
+        self._choice = self.controls["Show kit"] = controls.choice("Show kit", [])
         self._choice.observe(lambda change: self._choose(change["new"]), "value")
         self._wear = self.on(controls.button("Wear this", "check"), lambda _: self._wear_chosen())
         self.live.on_msg(lambda _, content, __: self._choose(content["pick"]))
@@ -188,18 +100,24 @@ class Shop(DeskPanel):
             yield
 
     def shape(self) -> object:
-        """Another kit on the same wearer needs no new search."""
-        return super().shape(), _personal(self.desk.kit)
+        """Another kit on the same wearer needs no new search, unless it is owned."""
+        return super().shape(), personal(self.desk.kit), self.desk.kit.worn if self._owns_kit.value else None
 
     def lay_out(self) -> list[Any]:
         """Start on the desk's rules and wearer. The sliders follow when the search has found their ranges."""
         kit, was = self.desk.kit, self._request.rules
         given = self._given if self._given and self._given.rules.name == kit.rules.name else Request(was, None, {}, {})
-        self._request = given._replace(rules=kit.rules, options=given.options | _personal(kit))
+        self._request = given._replace(rules=kit.rules, options=given.options | personal(kit))
+        is_settled = given.by is not None or given.limits.get("against") is not None
+        if not kit.rules.system.display.criticals or is_settled:
+            self._foe = []
+        elif not self._foe or was != kit.rules:
+            self._foe = list(map(self._searching, kit_odds.attacker(kit.rules)))
+        self.controls |= {control.description: control for control in self._foe}
         self._stock, self._sliders, self._limits.children = None, {}, self._others()
         self._withdraw()
         if was.name != kit.rules.name:
-            self._keep.value = ""
+            self._keep.value = self._owned.value = ""
         if self._given and self._laid_out_for is None:  # a program's call waits for its answer, or its refusal
             self._answer()
         else:
@@ -208,7 +126,10 @@ class Shop(DeskPanel):
 
     def _others(self) -> list[Any]:
         """The limits that are no sliders. Not every system has rules for what is wearable."""
-        return [self._cover, self._keep, *([self._wearable] if needs(self._request.rules) else [])]
+        rules, found = self._request.rules, [self._cover, self._keep]
+        found += [self._owned, self._owns_kit] if "price" in rules.stat_names else []
+        found += [self._wearable] if needs(rules) else []
+        return found + ([self._by_safety, *(self._foe if self._by_safety.value else [])] if self._foe else [])
 
     def _start_over(self) -> None:
         """Search with new sliders, as the old ones' ranges may no longer reach every kit."""
@@ -218,7 +139,11 @@ class Shop(DeskPanel):
 
     def _wanted(self) -> Request:
         is_wearable = self._wearable.value and self._wearable in self._others()
-        return self._request._replace(limits=self._request.limits | {"wearable": is_wearable})
+        request = self._request._replace(limits=self._request.limits | {"wearable": is_wearable})
+        if not (self._foe and self._by_safety.value):
+            return request
+        weapon, ob = (control.value for control in self._foe)
+        return request._replace(limits=request.limits | {"against": {"weapon": weapon, "ob": ob}})
 
     def _searching(self, control: Any) -> Any:
         control.observe(lambda _: self._search(), "value")
@@ -243,7 +168,11 @@ class Shop(DeskPanel):
         """The request, and whatever the controls add."""
         rules, _, options, limits = self._wanted()
         asked = dict(limits)
-        for name, more in (("keep", self._keep.value), ("cover", COVER[self._cover.value])):
+        added = {"keep": self._keep.value, "cover": COVER[self._cover.value]}
+        if self._owned in self._others() and (self._owned.value.strip() or self._owns_kit.value):
+            worn = kit_text.write(self.desk.kit.worn, {}) if self._owns_kit.value else ""
+            added["owned"] = "; ".join(filter(None, [worn, self._owned.value]))
+        for name, more in added.items():
             asked[name] = [more] if asked.get(name) is None else kit_text.lines([asked[name], more])
         sliding = (Limit(*key, round(slider.value, DECIMALS)) for key, slider in self._sliders.items())
         return replace(arguments.read(rules, options, **asked), limits=(*stock.query.limits, *sliding))
@@ -259,16 +188,16 @@ class Shop(DeskPanel):
 
     def _answer(self) -> None:
         """Search, holding the lock only to read or set the controls."""
-        stock = self._stock or _survey(self._wanted())
+        stock = self._stock or survey(self._wanted())
         with self._lock:
             progress.check()
             if self._stock is None:
                 self._stock_up(stock)
             query = self._asked(stock)
-        found = _kits(query, stock.by)
+        found = kits_for(query, stock.by)
         with self._lock:
             progress.check()
-            self._found(found, stock)
+            self._found(found, stock.by, query)
             self.live.show(self.view())
 
     def _work(self, newer: threading.Event) -> None:
@@ -293,14 +222,15 @@ class Shop(DeskPanel):
         if self._job:
             self._job.result()
 
-    def _found(self, found: pd.DataFrame, stock: Stock) -> None:
+    def _found(self, found: pd.DataFrame, by: str | None, query: Query) -> None:
         """Take a new frontier, and choose the cheapest kit of its best armor."""
-        query, self.frontier, self._is_searching = stock.query, found, True
-        level = query.stat(stock.by or query.rules.system.headline)
+        self.frontier, self._is_searching = found, True
+        level = query.stat(by or query.rules.system.headline)
         self._chosen = int(found[level.name].eq(found[level.name].iloc[-1]).argmax())
         costs, labels = [query.stat(name) for name in query.costs], []
         for row in found[list(dict.fromkeys(["pieces", level.name, *query.costs]))].to_dict("records"):
-            figures = [f"{level.label} {show(row[level.name])}"]
+            value = f"{row[level.name]:.0%}" if level.unit == foes.CHANCE else show(row[level.name])
+            figures = [f"{level.label} {value}"]
             figures += [f"{show(row[cost.name])} {cost.unit or cost.name}" for cost in costs]
             labels.append(f"{', '.join(figures)}: {row['pieces']}")
         controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
@@ -335,7 +265,7 @@ class Shop(DeskPanel):
     def _for_whom(self) -> str:
         """The wearer's details, if any are not the usual ones."""
         kit = self.desk.kit
-        own = [(kit.rules.options[name], kit.given[name]) for name in _personal(kit) if name in kit.given]
+        own = [(kit.rules.options[name], kit.given[name]) for name in personal(kit) if name in kit.given]
         details = "; ".join(f"{field.label or field.name}: {show(value)}" for field, value in own)
         return html.note(f"Shopping for the current kit's wearer. {details}.") if own else ""
 
@@ -355,6 +285,8 @@ class Shop(DeskPanel):
             bodies.body(kit, "What does the ringed kit cover?"),
         ]
         cost = html.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
+        if self._foe:
+            cost += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
         below = html.line(str(kit)) + html.note(self._hint(self._stock)) + self._for_whom()
         return View([plots], html.stats(kit, size=17) + cost, below)
 
@@ -390,6 +322,6 @@ def best_kit(
     limits |= {"keep": keep, "exclude": exclude, "owned": owned, "cover": cover}
     limits |= {"materials": materials, "wearable": Field("wearable", "flag").read(wearable)}
     details = dict(arguments.read(rules, options, **limits, goal=by).options)
-    wearer = rules.wear(**{name: details[name] for name in _personal(rules.wear()) if name in details})
+    wearer = rules.wear(**{name: details[name] for name in personal(rules.wear()) if name in details})
     named = read_keywords(rules.options, options, "option", rules.name)
     return Shop(desk_for("best kit", wearer), Request(rules, by, named, limits | {"goal": by})).begin()

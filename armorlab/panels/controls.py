@@ -18,7 +18,6 @@ MOST_LISTED = 40
 SPREADSHEETS = ".csv,.tsv,.txt,.xlsx"
 NONE = ("-", "")
 """The entry for no choice. Its value is empty text, since a drop-down list shows None as a blank."""
-_LABEL = {"description_width": "116px"}
 
 
 def _wide() -> Any:
@@ -28,17 +27,17 @@ def _wide() -> Any:
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     """A slider whose range stretches to hold its first value."""
     span = {"min": min(low, value), "max": max(high, value), "step": step}
-    return widgets.IntSlider(value, description=label, style=_LABEL, layout=_wide(), **span)
+    return widgets.IntSlider(value, description=label, layout=_wide(), **span)
 
 
 def steps(label: str, options: Iterable[Any], value: Any) -> Any:
     """A slider over a list."""
-    return widgets.SelectionSlider(options=list(options), value=value, description=label, style=_LABEL, layout=_wide())
+    return widgets.SelectionSlider(options=list(options), value=value, description=label, layout=_wide())
 
 
 def number(label: str) -> Any:
     """A box for a number, as text for armorlab to read: ipywidgets' own would make 199 of 19.9."""
-    return widgets.Text(description=label, placeholder="0", style={"description_width": "76px"}, layout=_wide())
+    return widgets.Text(description=label, placeholder="0", layout=_wide())
 
 
 def switch(label: str) -> Any:
@@ -46,19 +45,17 @@ def switch(label: str) -> Any:
     return widgets.Checkbox(description=label, indent=False, layout=_wide())
 
 
-def choice(label: str, options: Iterable[Any], value: Any = None, label_width: int = 116) -> Any:
+def choice(label: str, options: Iterable[Any], value: Any = None) -> Any:
     """A drop-down list, at its first entry unless a `value` is given."""
     made = widgets.Dropdown(options=list(options), description=label, layout=_wide(), tooltip=label)
-    made.style.description_width = f"{label_width}px"
     if value is not None:
         made.value = value
     return made
 
 
-def text(label: str, hint: str = "", label_width: int = 116) -> Any:
+def text(label: str, hint: str = "") -> Any:
     """A line of text that takes effect on Enter, or on leaving it."""
-    style = {"description_width": f"{label_width}px"}
-    return widgets.Text(description=label, placeholder=hint, continuous_update=False, style=style, layout=_wide())
+    return widgets.Text(description=label, placeholder=hint, continuous_update=False, layout=_wide())
 
 
 def button(label: str, icon: str = "") -> Any:

@@ -46,9 +46,9 @@ class Converter(KitPanel):
         self._picks: dict[tuple[str, Kit, str, str], str] = {}
         self._offered: list[Conversion] = []
         self._by = self.on(controls.for_field(BY, BY.default))
-        self._target = self.on(controls.choice("Choices in", [], label_width=70))
-        self._pick = self.on(controls.choice("Use", [], label_width=40), self._picked)
-        self._pin = self.on(controls.text("Must have", "Pieces to keep", label_width=76), self._pinned)
+        self._target = self.on(controls.choice("Choices in", []))
+        self._pick = self.on(controls.choice("Use", []), self._picked)
+        self._pin = self.on(controls.text("Must have", "Pieces to keep"), self._pinned)
         self._wear = self.on(controls.button("Wear this", "check"), lambda _: self._wear_target())
 
     def lay_out(self) -> list[Any]:

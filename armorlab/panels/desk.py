@@ -1,5 +1,6 @@
 """What panels work on: the current kit, with undo, in a campaign folder. The app's pages all share one desk."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from armorlab.files.unsaved import Draft, Position
 from armorlab.panels.shelf import Shelf
 
 MOST_STEPS = 200
+_PYTHON = re.compile(r"\bal\.[a-z]|\brules\.(amend|save)\b|\b(columns|sheet|encoding)=")
 
 
 class Filing(NamedTuple):
@@ -108,6 +110,12 @@ class Desk:
     def can_redo(self) -> bool:
         """Whether a step was undone."""
         return self._at < len(self._steps) - 1
+
+    def worded(self, why: str) -> str:
+        """A refusal for the reader. The app has no cells, so there it loses any advice in Python."""
+        sentences = re.split(r"(?<=\.)(?=\s)", why)
+        plain = "".join(sentence for sentence in sentences if not _PYTHON.search(sentence))
+        return plain if plain and self.is_shared else why
 
     def rules(self, system: str) -> Ruleset:
         """The rules in use for one of the shelf's systems."""

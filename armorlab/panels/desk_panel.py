@@ -76,6 +76,10 @@ class DeskPanel(Panel):
         """Put on an example."""
         self.desk.try_example(example)
 
+    def refuse(self, why: str) -> None:
+        """Show what went wrong, over the last good view."""
+        super().refuse(self.desk.worded(why))
+
     def refresh(self) -> None:
         """Show the view, then bring every control into line with the desk."""
         try:

@@ -122,12 +122,12 @@ class Fight(DeskPanel):
         self._meet(list(dict.fromkeys(kit.rules for kit in self.kits.values())))
         said = "".join(html.problem(remark, "status") for remark in self.remarks())
         try:
-            plots, above, below = self.outcome() if self.kits else View([])
+            view = self.outcome() if self.kits else View([])
         except ArmorError as error:
             if not (self.desk.is_shown or self.desk.is_shared):
                 raise
             return View([], said + html.problem(str(error)))
-        return View(plots, said + above, below)
+        return view._replace(above=said + view.above)
 
     def _meet(self, rulesets: list[Ruleset]) -> None:
         """Show the controls that these rules use."""

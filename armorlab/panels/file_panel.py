@@ -1,6 +1,5 @@
 """What the panels that keep a file share: saving each change, undo, upload and download."""
 
-import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -14,8 +13,6 @@ from armorlab.panels import controls
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.render import html
-
-_PYTHON = re.compile(r"\bal\.load\b|\brules\.(amend|save)\b|\b(columns|sheet|encoding)=")
 
 
 class KeepingPanel(DeskPanel):
@@ -80,16 +77,6 @@ class KeepingPanel(DeskPanel):
             super().switch(system)
         else:
             self.desk.take(first_kit(self.desk.shelf[system]), system=system, own=False)
-
-    def _worded(self, why: str) -> str:
-        """A reader's refusal of a file. The app has no cells, so there it loses any advice in Python."""
-        sentences = re.split(r"(?<=\.)(?=\s)", why)
-        plain = "".join(sentence for sentence in sentences if not _PYTHON.search(sentence))
-        return plain if plain and self.desk.is_shared else why
-
-    def refuse(self, why: str) -> None:
-        """Show what went wrong, over the last good view."""
-        super().refuse(self._worded(why))
 
     def take(self, name: str, data: bytes, encoding: str | None) -> Document:
         """Make an uploaded file the next version, and give it as it was read."""

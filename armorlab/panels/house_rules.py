@@ -187,7 +187,7 @@ class HouseRules(KeepingPanel):
         try:
             self._judged(self._version.data)
         except ArmorError as error:
-            return self._worded(str(error))
+            return self.desk.worded(str(error))
         return ""
 
     def refresh(self) -> None:

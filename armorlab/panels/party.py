@@ -255,7 +255,7 @@ class Party(RosterPanel):
             unworn = [(entry.name, entry.why) for entry in kit_lists.entries(self._place) if entry.kit is None]
         if not unworn:
             return html.problem(
-                f"{self._worded(str(error))} Nothing is lost: put {name} right in a spreadsheet, and come back."
+                f"{self.desk.worded(str(error))} Nothing is lost: put {name} right in a spreadsheet, and come back."
             )
         advice = (
             f"Not everyone can wear their kit under {self._rules.title}. Nothing is lost, and {name} is as it was. "

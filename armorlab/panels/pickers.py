@@ -16,7 +16,6 @@ from armorlab.panels.desk import Desk
 FEW_SLOTS = 9
 PARTS = ("head", "torso", "arms", "legs")
 MOST_MAGIC = 30
-LABEL_WIDTH = 100
 
 
 def _page(rules: Ruleset, pieces: tuple[str, ...]) -> str:
@@ -50,7 +49,7 @@ class Pickers:
         pages: dict[str, list[Any]] = {part.title(): [] for part in (*PARTS, "pieces")}
         for slot, pieces in rules.slots.items():
             entries = [controls.NONE, *((piece.removesuffix(f" {slot}"), piece) for piece in pieces)]
-            control = controls.choice(slot[:1].upper() + slot[1:], entries, label_width=LABEL_WIDTH)
+            control = controls.choice(slot[:1].upper() + slot[1:], entries)
             self._slots[pieces] = panel.on(control, partial(self._swap, pieces))
             pages[_page(rules, pieces).title()].append(control)
         if rules.max_magic.any():
@@ -62,7 +61,6 @@ class Pickers:
 
     def add_shield(self, control: Any) -> None:
         """Put the list for a shield that is an option among those for the arms."""
-        control.style.description_width = f"{LABEL_WIDTH}px"
         self._pages.setdefault("Arms", []).append(control)
 
     def tabs(self, more: dict[str, Any]) -> Any:

@@ -71,9 +71,9 @@ class RuleEditors:
     def _weapon_controls(self) -> Any:
         """A row of controls to describe a weapon, and then to upload its attack table."""
         self._weapon = {
-            "name": controls.text("New weapon", "Its name, or the file's", label_width=80),
-            "fumble": controls.text("Fumbles up to", "if known", label_width=90),
-            "missile": controls.choice("Missile", [controls.NONE, ("yes", True), ("no", False)], label_width=50),
+            "name": controls.text("New weapon", "Its name, or the file's"),
+            "fumble": controls.text("Fumbles up to", "if known"),
+            "missile": controls.choice("Missile", [controls.NONE, ("yes", True), ("no", False)]),
         }
         self._panel.controls |= {control.description: control for control in self._weapon.values()}
         upload = controls.uploader("Upload attack table", f"{controls.SPREADSHEETS},.json")

@@ -178,3 +178,18 @@ def test_the_shop_offers_wearable_kits_until_told_otherwise(piecemeal):
     move(shop, purse=400, only_wearable=False)
     shop.settle()
     assert shop.frontier.price.tolist() == al.frontier(piecemeal, at_most={"price": 400}).price.tolist()
+
+
+def test_the_shop_ranks_by_safety_and_counts_what_is_owned(piecemeal):
+    panel = al.panels.best_kit(piecemeal, at_most={"price": 500})
+    move(panel, rank_by=True)
+    panel.settle()
+    move(panel, attacker=90, already_owned="mail hauberk")
+    panel.settle()
+    asked = {"against": {"weapon": "broadsword", "ob": 90}, "owned": "mail hauberk", "wearable": True}
+    best = al.optimize(piecemeal, minimize="critical", at_most={"price": 500}, **asked)
+    assert al.odds(panel.kit, ob=90).critical[0] == pytest.approx(best.critical[0])
+    assert "mail hauberk" in panel.kit.pieces and "To pay" in words(panel)
+    move(panel, already_owned="", kit_text="plate breastplate; plate backplate", i_own=True)
+    panel.settle()
+    assert "plate breastplate" in panel.kit.pieces
