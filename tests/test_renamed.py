@@ -51,6 +51,7 @@ def best(rules):
 
 def party(rules):
     panel = al.panels.party(rules, f"{rules.name}.csv", few(rules))
+    panel.controls["Convert the party to"].value = other(rules).name
     if rules.system.wears:
         panel.controls["Hits taken"].value = "30"
         panel.controls["Record battle"].click()
@@ -67,7 +68,7 @@ ANALYSES = {
     "cards": lambda rules: al.cards(few(rules)),
     "explain": lambda rules: kit(rules).explain(),
     "evaluate": lambda rules: rules.evaluate(few(rules)),
-    "odds": lambda rules: al.odds(few(rules), [0, 5]),
+    "odds": lambda rules: al.odds(few(rules), attacks=[1, 2]),
     "damage_odds": lambda rules: al.damage_odds(few(rules)),
     "survival": lambda rules: al.survival(few(rules), rounds=3),
     "break_even": lambda rules: al.break_even(rules=rules),
@@ -105,7 +106,12 @@ CHART_ARGUMENTS = {
     "frontier": lambda rules: [al.frontier(rules), rules],
 }
 """Any other chart takes a kit."""
-PANELS = {"duel": lambda rules: al.panels.duel(few(rules)), "party": party, "converter": converter}
+PANELS = {
+    "armory": lambda rules: al.panels.armory(".", rules).page,
+    "duel": lambda rules: al.panels.duel(few(rules)),
+    "party": party,
+    "converter": converter,
+}
 """Any other panel takes the rules."""
 ONLY_FOR = {
     name: systems.split()

@@ -69,7 +69,7 @@ MOVES = {
     "07": slider("Level"),
     "08": slider("Natural armor"),
     "09": slider("Attack bonus"),
-    "10": choice("Start from", "levy"),
+    "10": choice("Start from", "knight"),
     "11": slider("Purse (pence)"),
     "12": battle,
     "13": upload,
@@ -100,7 +100,8 @@ def test_a_control_changes_the_chart(chromium, server, home, name):
 
 def test_the_last_move_wins_and_a_dot_shows_its_kit(chromium, server):
     with browser.notebook(chromium, server, "11-best-kit.ipynb") as page:
-        browser.frame(page)
+        with browser.answered(page):
+            page.get_by_label("Only wearable kits").uncheck()
         for label, share in [
             ("Worst bow", 0.02),
             ("Purse (pence)", 0.9),
