@@ -55,7 +55,8 @@ def frontier(
         rows["level"] = rows["level"].astype(int)
     costs = [system.stat(name) for name in Query(rules).costs if name in kits]
     if costs:
-        rows["cost"], x = kits["cost" if "cost" in kits else costs[0].name], Axis(costs[0].title)
+        title = costs[0].title.replace(costs[0].label, "To pay") if "cost" in kits else costs[0].title
+        rows["cost"], x = kits["cost" if "cost" in kits else costs[0].name], Axis(title)
     else:
         rows["cost"], x = [len(rules.wear(text).pieces) for text in kits["pieces"]], Axis("Pieces worn", "d")
     weight = ""

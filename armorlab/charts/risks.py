@@ -9,7 +9,7 @@ from armorlab.analysis.combat import worth
 from armorlab.analysis.combat.worth import NO_ARMOR, RISKS, THIS_KIT
 from armorlab.charts import bands
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, GREY, INK, Chart, Data, Layout, Plot
+from armorlab.charts.plots import BLUE, GREY, INK, ORANGE, Chart, Data, Layout, Plot
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
 from armorlab.rulebooks.piecemeal import curves, judging
@@ -21,10 +21,10 @@ _HEIGHT = 190
 
 
 def _draw_column(
-    rows: Data, title: tuple[str, ...], colours: tuple[tuple[str, str], ...], is_first: bool, align: Any
+    rows: Data, title: tuple[str, ...], colours: tuple[tuple[str, str], ...], is_named: bool, align: Any
 ) -> Chart:
     """One column of a table of bars. Every row has an `x` from 0 to 1, and its `text`."""
-    names = alt.Axis(ticks=False, domain=False, labelPadding=6) if is_first else None
+    names = alt.Axis(ticks=False, domain=False, labelPadding=6) if is_named else None
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-0.45, 1], nice=False))
     base = alt.Chart(rows).encode(alt.Y("armor:N", sort=None, title=None, axis=names))
     bases, shades = zip(*colours, strict=True)
@@ -70,9 +70,15 @@ def worth_wearing(
         ("Mean hits an attack", "Dashes: no armor"): (_scaled(hits), [f"{each:.1f}" for each in hits]),
         ("Maneuver modifier", "At this armor skill"): (_scaled(maneuver), list(map(str, maneuver))),
         ("Bow modifier", "In the cheapest kit"): (_scaled(bow), ["no kit" if b is None else str(b) for b in bow]),
-        (f"Unarmored: fewer {measure}", f"At Quickness (0 to {worth.MOST_QUICKNESS})"): (
+        ("Safer with no armor", f"By {measure}, at Quickness"): (
             [0] * len(armor),
-            ["", *("never" if pd.isna(each) else f"from +{each:.0f}" for each in quickness)],
+            [
+                "",
+                *(
+                    f"not up to +{worth.MOST_QUICKNESS}" if pd.isna(each) else f"+{each:.0f} or more"
+                    for each in quickness
+                ),
+            ],
         ),
     }
     labels = [
@@ -86,7 +92,8 @@ def worth_wearing(
             for label, base, x, text in zip(labels, bases, lengths, texts, strict=True)
         ]
         align = "left" if place == len(table) - 1 else "right"  # the last column is of words alone
-        fixed = {"title": title, "colours": colours, "is_first": not place, "align": align}
+        # A narrow page takes the columns two at a time, so every other one names its rows.
+        fixed = {"title": title, "colours": colours, "is_named": place % 2 == 0, "align": align}
         plots.append(Plot(_draw_column, {"rows": rows}, fixed))
     return [plots]
 
@@ -95,11 +102,11 @@ def _draw_by_ob(rows: Data, you: Data, y: Axis, width: int) -> Chart:
     x = Axis(OB.label, "d", (_OBS[0], _OBS[-1]))
     base = alt.Chart(rows).encode(x.on(alt.X, "ob"), y.on(alt.Y, "risk"), detail="armor:N")
     is_named = f"datum.armor == '{THIS_KIT}' || datum.armor == '{NO_ARMOR}'"
-    scale = alt.Scale(domain=[THIS_KIT, NO_ARMOR, "each armor type"], range=[BLUE, INK, "#CCCCCC"])
+    scale = alt.Scale(domain=[THIS_KIT, NO_ARMOR, "each armor type"], range=[BLUE, ORANGE, GREY])
     colour = alt.Color("armor:N", scale=scale, legend=alt.Legend(title=None, orient="bottom", symbolType="stroke"))
     tips = [alt.Tooltip("armor:N", title="Armor"), x.tip("ob"), y.tip("risk")]
     layers = [
-        base.mark_line(color="#CCCCCC", strokeWidth=1).encode(tooltip=tips[0]),
+        base.mark_line(color=GREY, opacity=0.45, strokeWidth=1).encode(tooltip=tips[0]),
         alt.Chart(you).mark_rule(color=GREY, strokeDash=[3, 3], clip=True).encode(x.on(alt.X, "ob")),
         base.transform_filter(is_named).mark_line(point={"size": 18}, strokeWidth=2.5).encode(colour, tooltip=tips),
     ]

@@ -90,6 +90,7 @@ class Shop(DeskPanel):
         self._wear = self.on(controls.button("Wear this", "check"), lambda _: self._wear_chosen())
         self.live.on_msg(lambda _, content, __: self._choose(content["pick"]))
         self.frontier = pd.DataFrame()
+        self._had: tuple[kit_text.Worn, ...] = ()
         self._chosen = 0
         self._refusal, self._is_searching = "", False
 
@@ -224,11 +225,12 @@ class Shop(DeskPanel):
 
     def _found(self, found: pd.DataFrame, by: str | None, query: Query) -> None:
         """Take a new frontier, and choose the cheapest kit of its best armor."""
-        self.frontier, self._is_searching = found, True
+        self.frontier, self._had, self._is_searching = found, query.owned, True
         level = query.stat(by or query.rules.system.headline)
         self._chosen = int(found[level.name].eq(found[level.name].iloc[-1]).argmax())
         costs, labels = [query.stat(name) for name in query.costs], []
-        for row in found[list(dict.fromkeys(["pieces", level.name, *query.costs]))].to_dict("records"):
+        due = found.assign(price=found["cost"]) if "cost" in found else found
+        for row in due[list(dict.fromkeys(["pieces", level.name, *query.costs]))].to_dict("records"):
             value = f"{row[level.name]:.0%}" if level.unit == foes.CHANCE else show(row[level.name])
             figures = [f"{level.label} {value}"]
             figures += [f"{show(row[cost.name])} {cost.unit or cost.name}" for cost in costs]
@@ -243,8 +245,14 @@ class Shop(DeskPanel):
                     self._chosen = self._choice.value = row
 
     def _wear_chosen(self) -> None:
-        if not self._is_searching:
-            self.desk.take(self.kit, "You are wearing the kit from the shop. Give it a name to save it.")
+        if self._is_searching:
+            return
+        kit, remark = self.kit, "You are wearing the kit from the shop. Give it a name to save it."
+        purse = self._sliders.get(("price", "at most"))
+        if purse and self._owns_kit.value:  # it will be owned from now on, so it must be paid for
+            paid = math.ceil(self.frontier.iloc[self._chosen].get("cost", kit.values["price"]))
+            purse.value, remark = purse.value - paid, f"{remark} Your purse is {paid} lighter."
+        self.desk.take(kit, remark)
 
     @property
     def kit(self) -> Kit:
@@ -287,7 +295,9 @@ class Shop(DeskPanel):
         cost = html.tiles([("To pay", self.frontier["cost"].iloc[self._chosen])], 17) if "cost" in self.frontier else ""
         if self._foe:
             cost += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
-        below = html.line(str(kit)) + html.note(self._hint(self._stock)) + self._for_whom()
+        new = [each for each in kit.worn if each not in self._had]
+        buying = html.news("To buy:", kit_text.write(new, {})) if self._had else ""
+        below = html.line(str(kit)) + buying + html.note(self._hint(self._stock)) + self._for_whom()
         return View([plots], html.stats(kit, size=17) + cost, below)
 
 

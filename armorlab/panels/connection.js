@@ -5,7 +5,7 @@ const SAVED = "All is saved";
 function warning(ended, inApp) {
   const what = ended ? "This page has lost its link to armorlab." : "armorlab is not answering.";
   const again = inApp ? "reload this page" : "run the notebook's cells again";
-  const remedy = ended ? `To go on, ${again}.` : `If it was closed, start it and ${again}.`;
+  const remedy = ended ? `To go on, start armorlab if it was closed, and ${again}.` : `If it was closed, start it and ${again}.`;
   return `${what} Changes made now are not saved. ${remedy}`;
 }
 

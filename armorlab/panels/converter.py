@@ -131,6 +131,7 @@ class Converter(KitPanel):
             plots.append(bodies.body(kit, title, 0.7, protection.MATERIALS))
             rows.append((kit.rules.title, str(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity))
         below = html.table(["System", "Kit", "Result", "Fidelity"], rows)
+        below += html.note("Fidelity runs from 0, for nothing alike, to 1, for nothing changed.")
         if self._offered:
             below += html.runners_up(self._offered[0], f"Runners-up in {shelf.title(self._target.value)}")
         below += "".join(details)

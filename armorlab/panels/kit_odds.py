@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from armorlab.analysis.combat import odds, worth
 from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
@@ -11,6 +13,8 @@ from armorlab.core.ruleset import Ruleset
 from armorlab.panels import controls
 from armorlab.render import html
 from armorlab.rulebooks.piecemeal.attacks import OB
+
+AMOUNTS = {1: "fewer", 0: "no fewer", -1: "more"}
 
 
 def attacker(rules: Ruleset) -> list[Any]:
@@ -30,6 +34,18 @@ def criticals(weapon: str | None, ob: int, kits: Sequence[Kit]) -> list[float]:
         return []
 
 
+def verdict(kit: Kit, weapon: str | None, ob: int) -> str:
+    """In words, whether the armor is worth wearing against this attacker."""
+    risks = worth.with_and_without(kit, weapon, ob)
+    names = {"criticals": "critical", "hits": "mean_damage"}
+    signs = {what: int(np.sign(np.diff(risks.of[name][:, 0]).round(9)[0])) for what, name in names.items()}
+    amounts = " and ".join(f"{AMOUNTS[sign]} {what}" for what, sign in signs.items())
+    headline = "Worth wearing." if min(signs.values()) >= 0 and any(signs.values()) else "A mixed blessing."
+    if max(signs.values()) <= 0:
+        headline = "Not worth wearing."
+    return html.block(html.news(headline, f"Against this attacker you take {amounts} than without the armor."))
+
+
 def beside_unarmored(kit: Kit, weapon: str | None, ob: int) -> str:
     """Tiles of the risks with the kit and without, over what they rest on. A refusal here stops nothing else."""
     try:
@@ -37,11 +53,12 @@ def beside_unarmored(kit: Kit, weapon: str | None, ob: int) -> str:
     except ArmorError as error:
         return html.note(f"No odds: {error}")
     critical, hits = risks.of["critical"][:, 0], risks.of["mean_damage"][:, 0]
+    bare = "shield alone" if kit.options[kit_text.SHIELD] else "no armor"
     tiles = [
         ("Critical, this kit", f"{critical[0]:.0%}"),
-        ("Critical, no armor", f"{critical[1]:.0%}"),
+        (f"Critical, {bare}", f"{critical[1]:.0%}"),
         ("Hits, this kit", f"{hits[0]:.1f}"),
-        ("Hits, no armor", f"{hits[1]:.1f}"),
+        (f"Hits, {bare}", f"{hits[1]:.1f}"),
     ]
     shield = ", with the same shield either way" if kit.options[kit_text.SHIELD] else ""
     basis = "Mean hits are inferred from a summary of its table." if risks.is_summary else "Exact for your table."

@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from armorlab.analysis.conversion import carry_over
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.names import numbered
@@ -104,7 +105,9 @@ class LineUp:
     def _name(self, place: Place) -> str:
         if place.kind == CURRENT:
             return f"{self._desk.now.name} (current)" if self._desk.now.name else "current kit"
-        return NO_ARMOR if place.kind == BARE else place.name or _short(place.text)
+        if place.kind == BARE:
+            return f"{NO_ARMOR} or shield" if carry_over.shields(self._desk.kit) else NO_ARMOR
+        return place.name or _short(place.text)
 
     def _kit(self, place: Place) -> Kit:
         """A place's kit under the rules in use. In the app, the current kit's wearer puts on that system's examples."""

@@ -78,6 +78,9 @@ class RuleEditors:
         self._panel.controls |= {control.description: control for control in self._weapon.values()}
         upload = controls.uploader("Upload attack table", f"{controls.SPREADSHEETS},.json")
         self._panel.on(upload, lambda _: controls.with_upload(upload, self._add_weapon))
+        upload.tooltip = (
+            "A spreadsheet with a row for each attack total and a column for each armor type, in cells like 12B"
+        )
         return controls.grid([*self._weapon.values(), upload], "minmax(0, 1fr) 190px 140px 190px")
 
     def _add_weapon(self, table: Path) -> None:

@@ -46,7 +46,8 @@ class WorthWearing(KitPanel):
             *risks.worth_wearing(kit, **asked),
             [risks.risk_by_ob(kit, **asked, width=330), risks.safest_kits(safest, asked["by"], 330)],
         ]
-        costs = html.stats(kit, "armor_type", "db", "maneuver", "bow_modifier", size=17)
+        costs = kit_odds.verdict(kit, asked["weapon"], asked["ob"]) if kit.worn else ""
+        costs += html.stats(kit, "armor_type", "db", "maneuver", "bow_modifier", size=17)
         return View(plots, costs + kit_odds.beside_unarmored(kit, asked["weapon"], asked["ob"]), _purses(safest))
 
 

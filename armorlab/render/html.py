@@ -158,7 +158,8 @@ def ruleset(rules: Ruleset) -> str:
 
 def losses(done: Conversion) -> str:
     """A conversion's losses, in short."""
-    rows = done.summary
+    labels = {name: field.label for name, field in done.source.rules.options.items()}
+    rows = [loss._replace(what=labels.get(loss.what) or loss.what) for loss in done.summary]
     return table(["What", "Change", "Before", "After"], rows, len(rows)) if rows else note("Nothing was lost.")
 
 

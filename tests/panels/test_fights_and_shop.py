@@ -193,3 +193,30 @@ def test_the_shop_ranks_by_safety_and_counts_what_is_owned(piecemeal):
     move(panel, already_owned="", kit_text="plate breastplate; plate backplate", i_own=True)
     panel.settle()
     assert "plate breastplate" in panel.kit.pieces
+
+
+def test_a_purse_is_not_spent_twice(piecemeal):
+    panel = al.panels.best_kit(piecemeal, at_most={"price": 900})
+    move(panel, kit_text="quilt gambeson", i_own=True)
+    panel.settle()
+    bought = panel.kit
+    move(panel, wear_this=True)
+    panel.settle()
+    paid = bought.values["price"] - 264 * ("quilt gambeson" in bought.pieces)
+    assert panel.desk.kit == bought and panel.controls["Purse (pence)"].value == pytest.approx(900 - paid, abs=1)
+
+
+def test_compare_says_when_its_bare_wearer_has_lost_a_shield():
+    assert "no armor or shield" in app("Compare", "piecemeal", "mail byrnie; normal shield").page.kits
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("knight", "Worth wearing."),
+        ("leather cap", "Not worth wearing."),
+        ("kurbul breastplate; kurbul backplate", "mixed"),
+    ],
+)
+def test_the_verdict_in_words(piecemeal, text, verdict):
+    assert verdict in words(al.panels.worth_wearing(piecemeal.wear(text)))

@@ -119,6 +119,8 @@ def test_the_last_move_wins_and_a_dot_shows_its_kit(chromium, server):
 
 def test_the_figure_names_its_sides_and_its_layers(chromium, server):
     with browser.notebook(chromium, server, "03-wardrobe.ipynb") as page:
+        with browser.answered(page):
+            browser.type_in(page, "Kit text", "leather hauberk; mail hauberk; skill=5")
         page.locator(f"{PICTURE} path[aria-label*='front abdomen']").hover()
         assert "mail hauberk, leather hauberk" in page.inner_text("#vg-tooltip-element")
         assert {"front", "back"} <= set(page.locator(f"{PICTURE} text").all_text_contents())
