@@ -21,7 +21,7 @@ function fitted(plot, room, mostColumns) {
   if (spec.title) {
     const title = typeof spec.title === "string" ? { text: spec.title } : spec.title;
     title.text = inLines(title.text, room / LETTER.title);
-    title.subtitle &&= inLines(title.subtitle, room / LETTER.subtitle);
+    title.subtitle &&= inLines([title.subtitle].flat().join(" "), room / LETTER.subtitle);
     spec.title = title;
   }
   return spec;
