@@ -70,6 +70,8 @@ class Kernels:
         return not self._manager.get_kernel(kernel_id).shutting_down
 
     async def _end(self, kernel_id: str) -> None:
+        while kernel_id in self._manager and not self._manager.get_kernel(kernel_id).ready.done():
+            await asyncio.sleep(0.05)  # Jupyter cannot end a kernel in the middle of a restart
         if kernel_id in self._manager and not self._manager.get_kernel(kernel_id).shutting_down:
             await ensure_async(self._manager.shutdown_kernel(kernel_id))
 
