@@ -73,6 +73,8 @@ def evaluate(rules, texts):
                 magic,
                 worn_down,
                 db,
+                db,  # against missiles: these kits have no shield
+                row["armor_type"],  # what it encumbers as
                 weight / 100,
                 price,
             )
