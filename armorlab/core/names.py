@@ -92,3 +92,8 @@ class Names(Generic[T]):
         if name is None:
             raise ArmorError(f"No {what} {quote(typed)}{f' in {where}' if where else ''}. {self.hint(typed)}")
         return name
+
+
+def of_systems(names: Iterable[str]) -> Names[str]:
+    """Names of systems, which also answer to the way that players write them."""
+    return Names(names, {"ad&d": "adnd"})

@@ -14,7 +14,7 @@ from armorlab.core import hooks, tables
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import is_blank, number
 from armorlab.core.kit import Kit, as_kit
-from armorlab.core.names import Names, quote
+from armorlab.core.names import Names, of_systems, quote
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.tables import SETTINGS
 from armorlab.files import disk, documents, frames, history, kit_lists, roster_files, saving, workbooks
@@ -70,7 +70,7 @@ class Campaign:
         return f"<campaign in {self.folder.name}>"
 
     def _system(self, typed: str) -> str:
-        return Names(self.books, {"ad&d": "adnd"}).find(typed, "system")
+        return of_systems(self.books).find(typed, "system")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -87,7 +87,7 @@ class Campaign:
         sheet = documents.read_table(self.folder / INDEX, tables.header(SETTINGS), SETTINGS.name)
         if "value" not in sheet.at:
             raise ArmorError(f"{INDEX} needs the columns 'setting' and 'value'. Put them back, or rename the file.")
-        names, rows = Names(["format", *self.books], {"ad&d": "adnd"}), {}
+        names, rows = of_systems(["format", *self.books]), {}
         for name, value in frames.cells_at(sheet, [sheet.at["setting"], sheet.at["value"]]):
             rows[names.get(name) or str(name)] = "" if is_blank(value) else str(value).strip()
         if number(rows.get("format") or FORMAT) not in range(1, FORMAT + 1):
@@ -104,7 +104,7 @@ class Campaign:
         if not was:
             edit = Edit(added=[["setting", "value"], ["format", FORMAT], *rows.items()])
         else:
-            sheet, names = documents.table(document, "", header), Names(rows, {"ad&d": "adnd"})
+            sheet, names = documents.table(document, "", header), of_systems(rows)
             named = ((row, names.get(cells[sheet.at["setting"]])) for row, cells in sheet.rows)
             cells = {(row, sheet.at["value"]): rows[name] for row, name in named if name}
             added = [{sheet.at["setting"]: name, sheet.at["value"]: rows[name]} for name in rows if name not in noted]
@@ -113,7 +113,7 @@ class Campaign:
 
     def workbooks(self, system: str) -> list[str]:
         """The names of the folder's workbooks of house rules for a system."""
-        names, found = Names([self._system(system)], {"ad&d": "adnd"}), []
+        names, found = of_systems([self._system(system)]), []
         for file in (file for file in _spreadsheets(self.folder) if documents.is_workbook(file)):
             try:
                 if names.get(_system_of(file.name, disk.read(file))):

@@ -10,7 +10,7 @@ from typing import Any
 from armorlab.core import house_rules, tables
 from armorlab.core.errors import ArmorError, refuse_all
 from armorlab.core.fields import Field
-from armorlab.core.names import Names, listed, quote, squash
+from armorlab.core.names import Names, listed, of_systems, quote, squash
 from armorlab.core.numerals import number
 from armorlab.core.ruleset import LABEL, Ruleset
 from armorlab.core.sheets import Sheet
@@ -146,7 +146,7 @@ def _settings_edit(workbook: Document, rules: Ruleset, version: int) -> Edit:
     if not holds_rules(workbook):
         return Edit(added=[headings, *new.values()])
     cells = _settings(workbook)
-    if Names([rules.name], {"ad&d": "adnd"}).get(cells["system"][2]) is None:
+    if of_systems([rules.name]).get(cells["system"][2]) is None:
         raise ArmorError(f"{workbook.name} holds another system's rules. Save {rules.name} under another name.")
     old = []
     for _, typed, value in cells.values():

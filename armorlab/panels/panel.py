@@ -90,12 +90,6 @@ class Panel(Controlled):
         """What to show now."""
         raise NotImplementedError
 
-    def start(self, *rows: Any) -> None:
-        """Lay out the controls and show the first view. A refusal here is raised, as from any other call."""
-        self.children = [*rows, self.live]
-        with self.quietly():
-            self.refresh()
-
     def refresh(self) -> None:
         """Show the view for the controls as they stand."""
         self.live.show(self.view())

@@ -11,7 +11,7 @@ import pandas as pd
 from armorlab import rulebooks
 from armorlab.core import tables
 from armorlab.core.errors import ArmorError
-from armorlab.core.names import Names, quote
+from armorlab.core.names import Names, of_systems, quote
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import System
 from armorlab.files import disk, documents, workbooks
@@ -37,7 +37,7 @@ def _book(name: str) -> Ruleset:
 
 def shipped_name(typed: object) -> str | None:
     """The shipped system that a name means, if any."""
-    return Names(system_names(), {"ad&d": "adnd"}).get(typed)
+    return of_systems(system_names()).get(typed)
 
 
 def named(typed: object) -> Ruleset:

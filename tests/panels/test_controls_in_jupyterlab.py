@@ -34,7 +34,9 @@ made = panel.watch([
     ipywidgets.IntText(description="Number"),
 ])
 panel.on(upload, lambda _: controls.with_upload(upload, panel.read))
-panel.start(controls.grid([*made, upload]), ipywidgets.Tab([controls.gap(), controls.gap()], titles=["One", "Two"]))"""
+tabs = ipywidgets.Tab([controls.gap(), controls.gap()], titles=["One", "Two"])
+panel.children = [controls.grid([*made, upload]), tabs, panel.live]
+panel.refresh()"""
 CONTROLS = {
     "drop-down": "select",
     "slider": ".noUi-handle",
