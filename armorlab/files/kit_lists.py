@@ -1,6 +1,7 @@
 """A roster of named kits in which one row that cannot be worn does not hide, or hold up, the others."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,8 +39,10 @@ def entries(place: RosterSheet) -> list[Entry]:
     """Every row, in order."""
     if not place.document.grids.get(place.title):
         return []
-    if place.readable:
-        return [Entry(name, kit) for name, kit in place.readable.kits().items()]
+    with suppress(ArmorError):
+        roster = place.roster
+        rows = enumerate(roster.labels)
+        return [Entry(n, None, roster.refused[i]) if i in roster.refused else Entry(n, roster.kit(i)) for i, n in rows]
     return list(_row_by_row(place))
 
 

@@ -26,12 +26,16 @@ SHEET = "roster"
 
 @dataclass(frozen=True)
 class RosterSheet:
-    """Where a roster is, and how it is read. Without `rules`, it can be saved but not checked."""
+    """Where a roster is, and how it is read. Without `rules`, it can be saved but not checked.
+
+    If it is `lenient`, a row whose kit the rules refuse stays as it is while the others are changed.
+    """
 
     document: Document
     title: str
     rules: Ruleset | None
     columns: Columns | None = None
+    lenient: bool = False
 
     @classmethod
     def open(
@@ -42,11 +46,12 @@ class RosterSheet:
         columns: Columns | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        lenient: bool = False,
     ) -> RosterSheet:
         """Find the roster in a file."""
         header = rosters.header(rules, columns)
         document = documents.parse(name, data, header, encoding)
-        return cls(document, documents.title_for(document, header, SHEET, sheet), rules, columns)
+        return cls(document, documents.title_for(document, header, SHEET, sheet), rules, columns, lenient)
 
     @classmethod
     def blank(
@@ -76,13 +81,13 @@ class RosterSheet:
         """The table, read and checked."""
         if self.rules is None:
             raise ArmorError("A roster is read with its rules.")
-        return Roster(self.sheet, self.rules, self.header)
+        return Roster(self.sheet, self.rules, self.header, self.lenient)
 
     @cached_property
     def readable(self) -> Roster | None:
         """The roster, unless the sheet is empty or has a fault."""
         with suppress(ArmorError):
-            return self.roster if self.document.grids.get(self.title) else None
+            return self.roster if self.document.grids.get(self.title) and not self.roster.refused else None
         return None
 
     def check(self) -> Roster | Sheet:
@@ -109,9 +114,14 @@ class RosterSheet:
         self, kits: Mapping[int, Kit], joining: Iterable[tuple[str, Kit]] = (), leaving: Container[int] = ()
     ) -> RosterSheet:
         """The document after some rows change their kits, some wearers join and some rows leave."""
-        changed = {row: kit for row, kit in kits.items() if kit != self.roster.kit(row)}
         self.check()
-        return self._after(self.edit_of_kits(changed, joining, leaving))
+        refused = self.roster.refused if self.lenient else {}
+        changed = {row: kit for row, kit in kits.items() if row in refused or kit != self.roster.kit(row)}
+        after = self._after(self.edit_of_kits(changed, joining, leaving))
+        untouched = [row for row in refused if row not in changed and row not in leaving]
+        if self.lenient and len(after.roster.refused) > len(untouched):
+            after.roster.check()
+        return after
 
     def edit_of_kits(
         self, changed: Mapping[int, Kit], joining: Iterable[tuple[str, Kit]] = (), leaving: Container[int] = ()
@@ -212,17 +222,23 @@ class RosterSheet:
 def _cells_for(kit: Kit, option_columns: Sequence[str], old: Sequence[Any]) -> list[Any]:
     """A kit as its text and its option cells. Each of the `old` cells stays as it was typed if it is still true."""
     text, *cells = old
-    worn, pairs = kit_text.read(kit.rules, "" if is_blank(text) else str(text))
+    try:
+        worn, pairs = kit_text.read(kit.rules, "" if is_blank(text) else str(text))
+    except ArmorError:
+        text, worn, pairs = None, (), ()
     in_text = dict(pairs)
-    agrees = all(kit.options[name] == value for name, value in pairs) and set(worn) == set(kit.worn)
+    agrees = all(kit.options[name] == value for name, value in pairs) and sorted(worn) == sorted(kit.worn)
     if text is None or not agrees or not kit.given.keys() <= {*option_columns, *in_text}:
         in_text = {name: value for name, value in kit.given.items() if name not in option_columns}
         text = kit_text.write(kit.worn, in_text)
     found = [text]
     for name, cell in zip(option_columns, cells, strict=True):
         field = kit.rules.options[name]
-        reads_as = in_text.get(name, field.default) if kit_rows.says_nothing(cell) else field.read(cell)
-        found.append(cell if reads_as == kit.options[name] else kit.options[name])
+        found.append(kit.options[name])
+        with suppress(ArmorError):
+            reads_as = in_text.get(name, field.default) if kit_rows.says_nothing(cell) else field.read(cell)
+            if reads_as == kit.options[name]:
+                found[-1] = cell
     return found
 
 

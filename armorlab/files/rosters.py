@@ -14,7 +14,7 @@ import pandas as pd
 
 from armorlab.core import batches, kit_rows, kit_text, sheets
 from armorlab.core.errors import ArmorError, refuse_all
-from armorlab.core.fields import Field, is_blank
+from armorlab.core.fields import Field, is_blank, show
 from armorlab.core.headings import OWN, Columns, Header, is_own
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, numbered, quote
@@ -35,23 +35,44 @@ class Roster:
     """A sheet read as a roster. Every bad cell is reported at once.
 
     `options` has each option's value for each row, and `written` the values that the kit text alone would give.
+    A `lenient` roster opens though the rules refuse some kits, and `refused` says why for each such row.
     """
 
-    def __init__(self, sheet: Sheet, rules: Ruleset, heads: Header) -> None:
+    def __init__(self, sheet: Sheet, rules: Ruleset, heads: Header, lenient: bool = False) -> None:
         sheet = replace(sheet, at=kit_rows.without_older_columns(rules, sheet.at, sheet.column))
         self.sheet, self.rules, self._heads = sheet, rules, heads
         messages = list(self._faults_of_layout())
         if "pieces" not in sheet.at:
             refuse_all(messages)
         self.names, self.texts = (_texts(sheet.column(sheet.at[name])) for name in ("name", "pieces"))
-        problems: batches.Problems = list(self._bad_names())
+        bad_names = list(self._bad_names())
+        problems: batches.Problems = [*bad_names]
         written = batches.of_text(rules, pd.Series(self.texts, dtype="str"), {}, problems)
         columns = {name: pd.Series(sheet.column(sheet.at[name]), dtype=object) for name in self.option_columns}
         self.options = kit_rows.with_options(rules, written, columns, problems, column_wins=False).options
         self.written = written.options
+        self.refused: dict[int, str] = {}
         for row, name, message in sorted(problems, key=lambda problem: (problem[0], sheet.at[problem[1]])):
             messages.append(f"{sheet.where(sheet.rows[row][0], sheet.at[name])}: {message}")
-        refuse_all(messages)
+            self.refused[int(row)] = f"{self.refused.get(row, '')} {message}".strip()
+        self._messages = messages
+        # Rules can take away a piece or a choice. Any other bad cell may be the user's own, and not ours to mend.
+        of_kits = [
+            name for _, name, _ in problems if name == "pieces" or (name in columns and rules.options[name].choices)
+        ]
+        if bad_names or not lenient or len(of_kits) < len(messages):
+            self.check()
+
+    def check(self) -> None:
+        """Refuse the roster if anything is wrong with it."""
+        refuse_all(self._messages)
+
+    def wearable(self) -> Roster:
+        """The roster without the rows that are refused."""
+        rows = [cells for row, cells in enumerate(self.sheet.rows) if row not in self.refused]
+        if not rows:
+            self.check()
+        return Roster(replace(self.sheet, rows=rows), self.rules, self._heads) if self.refused else self
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, rules: Ruleset, columns: Columns | None = None) -> Roster:
@@ -122,6 +143,7 @@ class Roster:
 
     def frame(self) -> pd.DataFrame:
         """The roster as a DataFrame, with its columns in the sheet's order."""
+        self.check()
         ours: dict[str, Any] = {"name": self.names, "pieces": self.spelt, **self.options}
         columns = {i: (name, ours[name]) for name, i in self.sheet.at.items()}
         columns |= {i: (heading, own_columns.column(self.sheet.column(i))) for heading, i in self.own.items()}
@@ -134,8 +156,16 @@ class Roster:
 
     def kit(self, row: int) -> Kit:
         """One wearer's kit."""
+        if row in self.refused:
+            raise ArmorError(f"{self.labels[row]}'s kit cannot be worn. {self.refused[row]}")
         given = {name: self.rules.options[name].read(self.options[name].item(row)) for name in self.option_columns}
         return self._kit(self.texts[row], tuple(given.items()))
+
+    def as_typed(self, row: int) -> str:
+        """One wearer's kit text and option cells as one line, whether or not the rules allow them."""
+        cells = {name: self.sheet.rows[row][1][self.sheet.at[name]] for name in self.option_columns}
+        options = (f"{name}={show(cell)}" for name, cell in cells.items() if not kit_rows.says_nothing(cell))
+        return "; ".join([self.texts[row], *options])
 
     @cached_property
     def _kit(self) -> Any:

@@ -12,6 +12,7 @@ from armorlab.files.history import KeptFile, Version
 from armorlab.panels import controls
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
+from armorlab.panels.downloader import Downloader
 from armorlab.render import html
 
 
@@ -27,12 +28,12 @@ class KeepingPanel(DeskPanel):
         """Every file that was on show, so that a change which could not be saved outlasts a look at another."""
         self._news, self._links = "", ""
         self._last_upload: tuple[Version, Document] | None = None
-        upload = controls.uploader("Upload")
+        self._downloader, upload = Downloader(), controls.uploader("Upload")
         self._file_buttons = [
             self.on(controls.button("Undo", "undo"), lambda _: self._save(self._file.undo())),
             self.on(controls.button("Redo", "repeat"), lambda _: self._save(self._file.redo())),
             self.on(controls.button("Save", "save"), lambda _: self._save(self._version.what)),
-            self.on(controls.button("Download", "download"), self._offer),
+            self.on(controls.button("Download", "download"), lambda _: self.download(self.downloads())),
             self.on(upload, partial(self._uploaded, upload)),
         ]
         self._newer = self.on(controls.button("Open the newer file", "refresh"), lambda _: self._reopen())
@@ -83,7 +84,7 @@ class KeepingPanel(DeskPanel):
         raise NotImplementedError
 
     def downloads(self) -> Mapping[str, bytes]:
-        """The files to offer, by name."""
+        """The files to offer by name, the likeliest first."""
         raise NotImplementedError
 
     @property
@@ -148,12 +149,12 @@ class KeepingPanel(DeskPanel):
         if document is not None and in_doubt:
             self._encoding.value = document.encoding
 
-    def _offer(self, _: Any) -> None:
-        self._link(self.downloads())
-
-    def _link(self, files: Mapping[str, bytes]) -> None:
+    def download(self, files: Mapping[str, bytes], remark: str = "") -> None:
+        """Download the first file. Each gets a link, that one too, in case the browser holds it back."""
+        name, data = next(iter(files.items()))
+        self._downloader.save(name, data)
         links = "".join(html.download(name, data) for name, data in files.items())
-        self._links = html.note("Click the file that you want:") + links
+        self._links = html.news(f"Sent {name} to your downloads.", remark) + links
 
     def status(self) -> str:
         """The last change, whether it is saved, and any links to download."""

@@ -56,15 +56,16 @@ class HouseRules(KeepingPanel):
         self._editors = RuleEditors(self, book, lambda: self.rules, self._keep)
         self._tables = {table.name: table for table in book.system.tables if not table.derive}
         names, first = [(spoken(name), name) for name in self._tables], "pieces" if "pieces" in self._tables else None
-        self._table = self.on(controls.choice("An uploaded CSV is of", names, first))
+        self._table = self.on(controls.choice("Table to change when you upload a CSV", names, first))
         numeric = compare.numeric_stats(book)
         stats = [(stat.label, stat.name) for stat in book.system.stats if stat.name in numeric]
-        self._stat = self.on(controls.choice("Show", [("what changed", ""), *stats]))
+        self._stat = self.on(controls.choice("Show in the chart", [("whatever changes", ""), *stats]))
         return [
             controls.grid([self._name, *self._file_buttons], "minmax(0, 1fr) repeat(5, auto)"),
             self._newer,
             self._editors.tabs,
             controls.grid([self._stat, self._table, self._encoding]),
+            self._downloader,
         ]
 
     @property
@@ -207,18 +208,11 @@ class HouseRules(KeepingPanel):
             return View([], html.problem(f"{fault} Put that right in a spreadsheet, and come back.") + self._links)
         rules, moved = self._judged(self._version.data)
         saved = self.desk.campaign if self.desk.is_shown else None
-        moved, unworn = rule_effects.on_kits(rules, moved, saved)
         above = self.status()
         if self._choice == BOOK and self._file.on_disk is None and not self._file.has_unsaved_changes:
             begins = f"Your first change begins {self._file.path.name}, and puts it in use for the campaign."
             above = html.news("You are playing by the book.", begins) + self._links
-        if rules == rules.book and not unworn:
-            return View([], above, html.note("No changes from the book."))
-        above += html.note(f"Kits that change in some way: {moved['kit'].nunique()}.")
-        if unworn:
-            above += html.table(["Can no longer be worn", "Why"], unworn.items())
-        chart = changes.shifted(rules, moved, self._stat.value or None, 440)
-        return View([[chart]], above, rule_effects.changed_cells(rules))
+        return rule_effects.view(rules, moved, saved, self._stat.value or None, above)
 
 
 def house_rules(

@@ -1,8 +1,8 @@
 """A party's members: who wears what, through battles and repairs."""
 
 import os
+import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from armorlab.core.fields import Field, show
 from armorlab.core.headings import Columns
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
-from armorlab.files import disk, kit_lists, roster_files
+from armorlab.files import disk, roster_files
 from armorlab.panels import bars, controls
-from armorlab.panels.desk import Desk
+from armorlab.panels.desk import Desk, wearable_part
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.fitting import Fitting
 from armorlab.panels.live import View
@@ -28,6 +28,7 @@ from armorlab.panels.roster_panel import OwnFile, RosterPanel, Start
 from armorlab.render import html
 
 WHOLE_KIT, CURRENT = "the whole kit", "the current kit"
+UNWORN = " (cannot be worn)"
 NOBODY = ("choose a member", "")
 MOST_SHOWN = 30
 MOST_COLUMNS = 8
@@ -52,7 +53,7 @@ class Party(RosterPanel):
             edit, columns = self.on(self._text, self._typed), "240px minmax(0, 1fr) auto"
         remove = self.on(controls.button("Remove", "minus"), self._remove)
         self._member = controls.grid([self._who, edit, remove], columns)
-        self._newcomer = self.on(controls.text("Add a new member in it", "A name, then Enter"), self._add)
+        self._newcomer = self.on(controls.text("Add a member with this kit", "A name, then Enter"), self._add)
         self._source = self.on(controls.choice("Kit to hand out", []))
         self._give = self.on(controls.button("Give it to them", "check"), lambda _: self._hand_out())
         self._handing = controls.grid([self._source, self._give, self._newcomer], "minmax(0, 1fr) auto minmax(0, 1fr)")
@@ -83,12 +84,23 @@ class Party(RosterPanel):
         self._needing_members = [*for_member, *(page for page in pages.values() if page is not self._handing)]
         files = [*self._parties.controls, *self._file_buttons]
         top = controls.grid(files, "minmax(0, 3fr) minmax(0, 2fr) repeat(5, auto)")
-        return [top, self._newer, *for_member, self._tasks, self._readings]
+        return [top, self._newer, *for_member, self._tasks, self._readings, self._downloader]
 
     @property
     def kit(self) -> Kit:
-        """The chosen member's kit."""
-        return self._roster.kit(self._row()) if self._who.value else self._rules.wear()
+        """The chosen member's kit, or as much of it as the rules allow."""
+        return self._allowed()[0] if self._who.value else self._rules.wear()
+
+    def _allowed(self) -> tuple[Kit, str]:
+        """As much of the chosen member's kit as the rules allow, and a remark if that is not all."""
+        roster, row, rules = self._roster, self._row(), self._rules
+        if row not in roster.refused:
+            return roster.kit(row), ""
+        parts = []
+        for part in re.split(f"[{kit_text.SEPARATORS}]", roster.as_typed(row)):
+            named = None if rules.piece_names.get(part) else rules.kit_names.get(part)
+            parts += re.split(f"[{kit_text.SEPARATORS}]", rules.rows("kits")[named]["pieces"]) if named else [part]
+        return wearable_part(rules, ";".join(parts))
 
     def _row(self) -> int:
         if not self._who.value:
@@ -98,20 +110,20 @@ class Party(RosterPanel):
     def _chosen(self) -> tuple[Kit, str | None]:
         return self._roster.kit(self._row()), None if self._piece.value == WHOLE_KIT else self._piece.value
 
-    def _wear(self, kit: Kit, what: str) -> None:
-        self._keep(self._place.with_kits({self._row(): kit}), f"{self._who.value} {what}.")
+    def _wear(self, kit: Kit, what: str, remark: str = "") -> None:
+        self._keep(self._place.with_kits({self._row(): kit}), f"{self._who.value} {what}. {remark}".strip())
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:
         """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""
         return {name: value for name, value in kit.wearer.items() if name in self._roster.option_columns}
 
     def _typed(self, text: str) -> None:
-        kit, typed = self._chosen()[0], dict(kit_text.read(self._rules, text).options)
+        kit, typed = self._allowed()[0], dict(kit_text.read(self._rules, text).options)
         unspoken = [f"{name}={show(value)}" for name, value in self._in_columns(kit).items() if name not in typed]
         self._wear(kit.edited("; ".join([text, *unspoken])), "changed kit")
 
     def _dress(self, kit: Kit) -> None:
-        self._wear(kit, "changed kit")
+        self._wear(kit, "changed kit", self._allowed()[1])
 
     def _set(self, option: str, value: Any) -> None:
         try:
@@ -162,9 +174,9 @@ class Party(RosterPanel):
 
     def _hand_out(self) -> None:
         """The armor changes hands. The member's own details, such as their skill, stay theirs."""
-        member, (kit, remark) = self._chosen()[0], self._picked_kit()
+        member, (kit, remark) = self._allowed()[0], self._picked_kit()
         own = {name: value for name, value in member.options.items() if not self._rules.options[name].is_armor}
-        self._wear(kit.using(**own), f"was dressed anew{remark}")
+        self._wear(kit.using(**own), f"was given another kit{remark}")
 
     def _battle(self, _: Any) -> None:
         (kit, piece), hits = self._chosen(), _HITS.read(self._hits.value or 0)
@@ -217,10 +229,11 @@ class Party(RosterPanel):
         """Take up the chosen party as it now is, then show it."""
         self._turn_to(self._parties.path)
         labels, who = [] if self._is_unreadable() else self._roster.labels, self._who.value
+        entries = [(label + UNWORN * (row in self._roster.refused), label) for row, label in enumerate(labels)]
         if who == "" and self._shown == self._file.path:
-            controls.offer(self._who, [NOBODY, *zip(labels, labels, strict=True)], "")
+            controls.offer(self._who, [NOBODY, *entries], "")
         else:
-            controls.offer(self._who, labels, who if who in labels else next(iter(labels), None))
+            controls.offer(self._who, entries, who if who in labels else next(iter(labels), None))
         self._shown = self._file.path
         super().refresh()
 
@@ -244,24 +257,21 @@ class Party(RosterPanel):
         if not self.desk.is_shared:
             in_text = {name: value for name, value in kit.given.items() if name not in self._in_columns(kit)}
             self._text.value = kit_text.write(kit.worn, in_text) if who else ""
+            if who and self._row() in self._roster.refused:
+                self._text.value = self._roster.texts[self._row()]
             self._pickers.follow()
             for option, control in self._options.items():
                 controls.put(control, kit.options[option])
 
-    def _trouble(self, error: ArmorError) -> str:
-        """Who cannot wear their kit under these rules, or else what is wrong with the file."""
-        name, unworn = self._file.path.name, []
-        with suppress(ArmorError):
-            unworn = [(entry.name, entry.why) for entry in kit_lists.entries(self._place) if entry.kit is None]
-        if not unworn:
-            return html.problem(
-                f"{self.desk.worded(str(error))} Nothing is lost: put {name} right in a spreadsheet, and come back."
-            )
-        advice = (
-            f"Not everyone can wear their kit under {self._rules.title}. Nothing is lost, and {name} is as it was. "
-            "Choose the rules that they were dressed under, and change their kits there."
-        )
-        return html.problem(advice) + html.table(["Name", "Why not"], unworn)
+    def _unworn(self) -> str:
+        """Whose kit the rules refuse, why, and what to do about it."""
+        roster = self._roster
+        if not roster.refused:
+            return ""
+        how = "press Dress in the wardrobe" if self.desk.is_shared else "change their kit"
+        advice = f"Nothing is lost: the file keeps such a kit whole. To mend it, choose the member under Who and {how}."
+        rows = [(roster.labels[row], self.desk.worded(why)) for row, why in roster.refused.items()]
+        return html.table(["Kit cannot be worn", "Why"], rows) + html.note(advice)
 
     def view(self) -> View:
         """The last change and whether it is saved, the wear on each member, and their numbers."""
@@ -271,10 +281,15 @@ class Party(RosterPanel):
         try:
             self._place.check()
         except ArmorError as error:
-            return View([], self._trouble(error) + self._links)
+            advice = f"Nothing is lost: put {self._file.path.name} right in a spreadsheet, and come back."
+            return View([], html.problem(f"{self.desk.worded(str(error))} {advice}") + self._links)
         roster, system = self._roster, self._rules.system
         first = self._row() // MOST_SHOWN * MOST_SHOWN if self._who.value else 0
-        kits = {label: roster.kit(row) for row, label in enumerate(roster.labels[first : first + MOST_SHOWN], first)}
+        shown = dict(enumerate(roster.labels[first : first + MOST_SHOWN], first))
+        kits = {label: roster.kit(row) for row, label in shown.items() if row not in roster.refused}
+        above = self.status() + self._unworn()
+        if not kits:
+            return View([], above)
         stats = [stat for stat in system.stats if stat.on_card]
         if len(stats) > MOST_COLUMNS:  # costs matter least in play
             stats = [stat for stat in stats if stat.name not in ("weight", "price")]
@@ -289,9 +304,9 @@ class Party(RosterPanel):
             for row, kit in zip(rows, kits.values(), strict=True):
                 row.append(system.wear.danger(kit))
         below = html.table(headings, rows)
-        if len(kits) < len(roster.labels):
-            below += html.note(f"Showing {len(kits)} of {len(roster.labels):,}; choose another under Who.")
-        return View([[changes.condition(kits, 460)]], self.status(), below)
+        if len(shown) < len(roster.labels):
+            below += html.note(f"Showing {len(shown)} of {len(roster.labels):,}; choose another under Who.")
+        return View([[changes.condition(kits, 460)]], above, below)
 
 
 def party(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from armorlab.analysis.conversion.surveys import convert_roster
 from armorlab.core.errors import ArmorError
 from armorlab.core.headings import OWN, Columns, is_own
 from armorlab.core.kit import Kit
+from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.files import disk, documents, roster_files, rosters
 from armorlab.files.campaign import file_name
@@ -49,8 +51,8 @@ class RosterPanel(KeepingPanel):
         self._parties = PartyList(self, desk, own.path if own else None)
         self._target = self.on(controls.choice("Convert the party to", []))
         self._by = self.on(controls.for_field(BY, BY.default))
-        convert = self.on(controls.button("Convert and download", "download"), lambda _: self._link(self._converted()))
-        printing = self.on(controls.button("Cards to print", "print"), lambda _: self._link(self._card_file()))
+        convert = self.on(controls.button("Convert and download", "download"), lambda _: self._convert())
+        printing = self.on(controls.button("Cards to print", "print"), lambda _: self._print())
         cells = [printing, self._target, self._by, convert]
         self._converting = controls.grid(cells, "auto minmax(0, 1fr) minmax(0, 1fr) auto")
         self._readings, self._switches = controls.grid([], 2), dict[tuple[int, str], Any]()
@@ -62,14 +64,14 @@ class RosterPanel(KeepingPanel):
         """Refuse a notebook's file that is no roster, unless it only waits for the campaign's house rules."""
         data = self._file.version.data if self._file.version else disk.read(own.path)
         if not own.reading.items() <= self._version.reading.items():
-            place = RosterSheet.open(own.path.name, data, self._rules, own.columns, **own.reading)
+            place = self._open(data, **own.reading)
             if self._reading(place) != self._version.reading:
                 self._file.change(self._version_of(place, f"Opened {own.path.name}.", None))
         with suppress(ArmorError):
             house = self.desk.campaign.rules(self._rules.name)
-            if self._is_unreadable() and RosterSheet.open(own.path.name, data, house, own.columns).readable:
+            if not self._place.readable and RosterSheet.open(own.path.name, data, house, own.columns).readable:
                 return
-        self._place.check()
+        self._place.roster.wearable()  # if nobody can wear their kit, it is likely a roster of another system
         if self._file.on_disk:
             self._news = f"Opened {self._roster.sheet.place}."
 
@@ -87,12 +89,15 @@ class RosterPanel(KeepingPanel):
     def _columns(self) -> Columns | None:
         return self._given.columns
 
+    def _open(self, data: bytes, encoding: str | None = None, sheet: str | None = None) -> RosterSheet:
+        return RosterSheet.open(self._file.path.name, data, self._rules, self._columns, encoding, sheet, lenient=True)
+
     def first_version(self) -> Version | None:
         """The file as it is, or else the notebook's `start`. A new party has no version until someone joins."""
         path, start, columns, reading = self._given
         if data := self._file.on_disk:
             with suppress(ArmorError):  # the view says what is wrong with it
-                reading = self._reading(RosterSheet.open(path.name, data, self._rules, columns, **reading))
+                reading = self._reading(self._open(data, **reading))
             return Version(f"Opened {path.name}.", data, reading)
         if start is None:
             return None
@@ -110,7 +115,7 @@ class RosterPanel(KeepingPanel):
         """A version for a sheet, which must read as a roster."""
         version = Version(what, place.document.data, self._reading(place), upload)
         place.check()
-        self._opened = version, place
+        self._opened = version, place if place.lenient else replace(place, lenient=True)
         return version
 
     @property
@@ -119,7 +124,7 @@ class RosterPanel(KeepingPanel):
         if version is None:
             return RosterSheet.blank(name, self._rules)
         if self._opened is None or self._opened[0] is not version or self._opened[1].rules is not self._rules:
-            self._opened = version, RosterSheet.open(name, version.data, self._rules, self._columns, **version.reading)
+            self._opened = version, self._open(version.data, **version.reading)
         return self._opened[1]
 
     @property
@@ -130,7 +135,7 @@ class RosterPanel(KeepingPanel):
 
     def _is_unreadable(self) -> bool:
         with suppress(ArmorError):
-            return self._place.readable is None
+            return not self._roster.labels
         return True
 
     @property
@@ -171,7 +176,7 @@ class RosterPanel(KeepingPanel):
         own, path = self._place, self._file.path
         what = f"Uploaded {upload.sheet.place}."
         if self._can_become(upload.document, own.document):
-            own = RosterSheet.open(path.name, data, self._rules, self._columns, upload.document.encoding)
+            own = self._open(data, upload.document.encoding)
             version = self._version_of(own, what, None)
         else:
             if len(own.document.grids) == 1:  # it holds the old party and nothing else
@@ -189,18 +194,20 @@ class RosterPanel(KeepingPanel):
 
     def recoded(self, encoding: str) -> Version:
         """The panel's own file, read in another encoding."""
-        place = RosterSheet.open(self._file.path.name, self._version.data, self._rules, self._columns, encoding)
+        place = self._open(self._version.data, encoding)
         return self._version_of(place, f"Now read as {encoding}.", self._version.upload)
 
     def downloads(self) -> dict[str, bytes]:
         """The roster in both formats, each within the file that the user gave in it, and the cards."""
-        if self._is_unreadable():
+        if self._is_unreadable() or self._roster.refused:
             return {self._file.path.name: self._version.data}
         path, frame, files = self._file.path, self.roster, {}
-        for name in (path.with_suffix(suffix).name for suffix in (".csv", ".xlsx")):
+        for name in self._in_both_formats(path.stem):
             upload = self._version.upload
             if upload and documents.is_workbook(upload.name) == documents.is_workbook(name):
-                base = RosterSheet.open(upload.name, upload.data, self._rules, self._columns, upload.encoding)
+                base = RosterSheet.open(
+                    upload.name, upload.data, self._rules, self._columns, upload.encoding, lenient=True
+                )
                 names = dict(zip(self._roster.labels, self._roster.names, strict=True))
                 files[name] = base.with_members(self.kits, names).document.data
             elif name.lower() == path.name.lower():
@@ -211,19 +218,31 @@ class RosterPanel(KeepingPanel):
             files |= self._card_file()
         return files
 
-    def _card_file(self) -> dict[str, bytes]:
-        return {f"{self._file.path.stem}-cards.html": cards.of_roster(self._roster).page.encode()}
+    def _in_both_formats(self, stem: str) -> list[str]:
+        """The names of two files, first in the format that the user gave."""
+        upload, names = self._version.upload, [f"{stem}.csv", f"{stem}.xlsx"]
+        return names[::-1] if documents.is_workbook(upload.name if upload else self._file.path) else names
 
-    def _converted(self) -> dict[str, bytes]:
-        """The whole roster in another system, in both formats, and its cards."""
-        to = self.desk.rules(self._target.value)
-        frame, stem = convert_roster(self.roster, self._rules, to, self._by.value), self._file.path.stem
+    def _card_file(self) -> dict[str, bytes]:
+        return {f"{self._file.path.stem}-cards.html": cards.of_roster(self._roster.wearable()).page.encode()}
+
+    def _left_out(self) -> str:
+        names = [self._roster.labels[row] for row in self._roster.refused]
+        return f"It leaves out {listed(names)}, whose kit cannot be worn." if names else ""
+
+    def _print(self) -> None:
+        self.download(self._card_file(), f"Open it to print. {self._left_out()}")
+
+    def _convert(self) -> None:
+        """Download the roster in another system. The other format and its cards get links."""
+        to, stem = self.desk.rules(self._target.value), self._file.path.stem
+        frame = convert_roster(self._roster.wearable().frame(), self._rules, to, self._by.value)
         stem = file_name(f"{stem} in {self.desk.shelf.title(self._target.value)}")
-        names = (f"{stem}.csv", f"{stem}.xlsx")
+        names = self._in_both_formats(stem)
         files = {name: RosterSheet.blank(name, to).with_frame(frame).document.data for name in names}
         if len(frame) <= cards.MOST_CARDS:
             files[f"{stem}-cards.html"] = cards.cards(frame, to).page.encode()
-        return files
+        self.download(files, self._left_out())
 
     def _show_readings(self) -> None:
         """A switch for each column that is read as an option, or would be but for its heading."""
@@ -232,7 +251,7 @@ class RosterPanel(KeepingPanel):
         for i, heading in enumerate(sheet.headings):
             name = options.get(i) or (usual.name(heading[: -len(OWN)]) if is_own(heading) else None)
             if name is not None and name in self._rules.options:
-                words = f"Column \u201c{heading}\u201d is read as an option: {self._rules.options[name].label}"
+                words = f"Take {self._rules.options[name].label} from the column \u201c{heading}\u201d"
                 switch = self._switches.get((i, words)) or self.on(controls.switch(words), partial(self._reread, i))
                 self.controls[words], switch.value = switch, i in options
                 switches[i, words] = switch

@@ -13,7 +13,9 @@ from armorlab.core.names import Names
 from armorlab.core.ruleset import Ruleset
 from armorlab.files import amendments
 from armorlab.panels import controls
-from armorlab.panels.panel import Controlled
+from armorlab.panels.file_panel import KeepingPanel
+from armorlab.render import html
+from armorlab.rulebooks.piecemeal import weapon_files
 
 
 def column_title(book: Ruleset, field: Field) -> str:
@@ -31,7 +33,7 @@ class RuleEditors:
     """`tabs` has a page for each kind of change. `keep` takes the rules after one, and the words for it."""
 
     def __init__(
-        self, panel: Controlled, book: Ruleset, rules: Callable[[], Ruleset], keep: Callable[[Ruleset, str], None]
+        self, panel: KeepingPanel, book: Ruleset, rules: Callable[[], Ruleset], keep: Callable[[Ruleset, str], None]
     ) -> None:
         self._panel, self._book, self._rules, self._keep = panel, book, rules, keep
         self._tables = {table.name: table for table in book.system.tables if not table.derive}
@@ -63,25 +65,26 @@ class RuleEditors:
         rules, control = self._rules(), self._settings[name]
         try:
             after = amendments.amend(rules, None, {name: value})
-            self._keep(after, f"{control.description} is now {show(after.settings[name])}.")
+            field = next(field for field in rules.system.settings if field.name == name)
+            self._keep(after, f"{control.description} is now {field.worded(after.settings[name])}.")
         except ArmorError:
             controls.put(control, rules.settings[name])
             raise
 
     def _weapon_controls(self) -> Any:
-        """A row of controls to describe a weapon, and then to upload its attack table."""
+        """How to lay out an attack table, over the controls that describe a weapon and upload its table."""
         self._weapon = {
             "name": controls.text("New weapon", "Its name, or the file's"),
             "fumble": controls.text("Fumbles up to", "if known"),
-            "missile": controls.choice("Missile", [controls.NONE, ("yes", True), ("no", False)]),
+            "missile": controls.choice("Missile weapon", [controls.NONE, ("yes", True), ("no", False)]),
         }
         self._panel.controls |= {control.description: control for control in self._weapon.values()}
         upload = controls.uploader("Upload attack table", f"{controls.SPREADSHEETS},.json")
         self._panel.on(upload, lambda _: controls.with_upload(upload, self._add_weapon))
-        upload.tooltip = (
-            "A spreadsheet with a row for each attack total and a column for each armor type, in cells like 12B"
-        )
-        return controls.grid([*self._weapon.values(), upload], "minmax(0, 1fr) 190px 140px 190px")
+        blank = controls.button("Blank table to fill in", "download")
+        self._panel.on(blank, lambda _: self._panel.download({"attack-table.csv": weapon_files.blank_table()}))
+        row = controls.grid([*self._weapon.values(), blank, upload], "minmax(0, 1fr) 130px 130px 190px 190px")
+        return widgets.VBox([widgets.HTML(html.block(html.note(weapon_files.LAYOUT))), row])
 
     def _add_weapon(self, table: Path) -> None:
         name, fumble, missile = (None if is_blank(each.value) else each.value for each in self._weapon.values())

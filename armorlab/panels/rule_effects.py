@@ -1,13 +1,50 @@
-"""What house rules do, in players' words: to the examples and the campaign's kits, and to the book's tables."""
+"""What house rules do, in players' words: to the campaign's kits and parties, the examples, and the book's tables."""
+
+from contextlib import suppress
+from functools import lru_cache
 
 import pandas as pd
 
 from armorlab.analysis.design import compare
+from armorlab.charts import changes
 from armorlab.core.errors import ArmorError
 from armorlab.core.ruleset import Ruleset
+from armorlab.files import disk, kit_lists
 from armorlab.files.campaign import Campaign
+from armorlab.files.kit_lists import Entry
+from armorlab.files.roster_sheet import RosterSheet
+from armorlab.panels.live import View
 from armorlab.panels.rule_editors import column_title, spoken
 from armorlab.render import html
+from armorlab.render.templating import plain
+
+MOST_CHARTED = 30
+
+
+@lru_cache(maxsize=32)
+def _members(name: str, data: bytes, rules: Ruleset) -> list[Entry]:
+    return kit_lists.entries(RosterSheet.open(name, data, rules, lenient=True))
+
+
+def _campaign_kits(campaign: Campaign, rules: Ruleset) -> dict[str, Entry]:
+    """Each saved kit and each party's member. A file that cannot be read is reported where it is shown."""
+    found = {}
+    with suppress(ArmorError):
+        found = {f"{entry.name} (saved)": entry for entry in campaign.entries(rules)}
+    for party, file in campaign.party_files(rules.name).items():
+        with suppress(ArmorError):
+            found |= {f"{entry.name} (in {party})": entry for entry in _members(file.name, disk.read(file), rules)}
+    return found
+
+
+def _on_campaign(rules: Ruleset, campaign: Campaign) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The rows of `compare` for the campaign's own kits, and why any of them cannot be worn."""
+    before, after = _campaign_kits(campaign, rules.book), _campaign_kits(campaign, rules)
+    unworn = {name: entry.why for name, entry in after.items() if entry.kit is None}
+    texts = {name: str(entry.kit) for name, entry in (after | before).items() if entry.kit and name not in unworn}
+    wearers = pd.DataFrame(texts.items(), columns=["kit", "pieces"], dtype=object)
+    moved = compare.compare(rules.book, rules, {text: text for text in texts.values()})  # a garrison has few kits
+    return wearers.merge(moved.drop(columns="kit"), on="pieces"), unworn
 
 
 def _why_not(rules: Ruleset, text: str) -> str:
@@ -18,20 +55,38 @@ def _why_not(rules: Ruleset, text: str) -> str:
     return ""
 
 
-def on_kits(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The rows of `compare` with those for the campaign's saved kits first, and why any kit cannot now be worn."""
-    unworn = {}
+def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
+    """All that changes in each kit."""
+    stats, said = {stat.name: stat for stat in rules.system.stats}, dict[str, list[str]]()
+    for kit, name, *values in moved[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
+        stat = stats.get(name)
+        before, after = (plain(stat.worded(value) if stat else value) for value in values)
+        said.setdefault(kit, []).append(f"{stat.title if stat else spoken(name)} {before} to {after}")
+    return {kit: "; ".join(each) for kit, each in said.items()}
+
+
+def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: str | None, above: str) -> View:
+    """The kits that cannot be worn, those that change, and the cells that differ. `moved` is from `compare`."""
+    lost = moved[(moved["stat"] == "wearable") & (moved["after"] == False)]  # noqa: E712 (a column of any values)
+    unworn = {kit: _why_not(rules, text) for kit, text in zip(lost["kit"], lost["pieces"], strict=True)}
     if campaign:
-        try:
-            before, after = campaign.entries(rules.book), campaign.entries(rules)
-        except ArmorError:
-            before, after = [], []  # the panel's head says what is wrong with that file
-        unworn = {f"{name} (saved)": why for name, kit, why in after if kit is None}
-        if saved := {f"{name} (saved)": kit for name, kit, _ in (*after, *before) if kit}:
-            moved = pd.concat([compare.compare(rules.book, rules, saved), moved], ignore_index=True)
-    lost = moved[moved["stat"] == "wearable"]
-    reasons = {kit: _why_not(rules, text) for kit, text in zip(lost["kit"], lost["pieces"], strict=True)}
-    return moved, unworn | {kit: why for kit, why in reasons.items() if why}
+        ours, ours_unworn = _on_campaign(rules, campaign)
+        moved, unworn = pd.concat([ours, moved], ignore_index=True), ours_unworn | unworn
+    if unworn:
+        above += html.table(["Can no longer be worn", "Why"], unworn.items())
+    if rules == rules.book:
+        return View([], above, html.note("No changes from the book."))
+    moved = moved[moved["stat"] != "wearable"]
+    if not (changed := _in_words(rules, moved)):
+        return View([], above + html.note("No kit's numbers change."), changed_cells(rules))
+    shown = rules.system.stat(compare.telling_stat(rules, moved, stat))
+    charted = moved[moved["stat"] == shown.name]
+    count = "1 kit changes" if len(changed) == 1 else f"{len(changed):,} kits change"
+    first = f"first {MOST_CHARTED} of the " * (len(charted) > MOST_CHARTED)
+    which = f"The chart shows the {first}{len(charted):,} whose {shown.label.lower()} changes."
+    above += html.note(f"{count}, as listed below. {which if len(charted) else ''}")
+    chart = changes.shifted(rules, charted[:MOST_CHARTED], shown.name, 440, ("the book", "your rules"))
+    return View([[chart]], above, html.table(["Kit", "What changes"], changed.items()) + changed_cells(rules))
 
 
 def changed_cells(rules: Ruleset) -> str:

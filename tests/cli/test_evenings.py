@@ -58,7 +58,7 @@ def a_game_master_records_a_battle(page):
     press(page, "Party")
     browser.type_in(page, "New party", "Thursday")
     says(page, "Nobody is in Thursday yet.")
-    browser.type_in(page, "Add a new member in it", "Bo")
+    browser.type_in(page, "Add a member with this kit", "Bo")
     says(page, "Added Bo")
     press(page, "Dress in the wardrobe")
     says(page, "You are dressing Bo.")

@@ -31,6 +31,17 @@ UNIFIED_TYPES = set(range(1, 11))
 _MERP_WORDS = {squash(word): types for types, words in MERP.items() for word in words}
 Line = tuple[int, int, list[Any]]
 """A row's lowest and highest total, and its cell for each armor type."""
+LAYOUT = (
+    "Type the weapon's attack table into a spreadsheet: a row for each attack total, such as 150 or 148-150, and a "
+    "column for each armor type from 20 to 1. A cell holds the hits and any critical, such as 12 or 12B. Leave a miss "
+    "empty, and mark a fumble F. MERP's five columns and Foundry's JSON are read too."
+)
+
+
+def blank_table() -> bytes:
+    """A CSV to fill in. It has a row for each total, since a spreadsheet would take a range such as 1-2 for a date."""
+    rows = (f"{total}{',' * len(ARMOR_TYPES)}" for total in range(150, 0, -1))
+    return "\n".join([",".join(["Total", *(f"AT {n}" for n in reversed(ARMOR_TYPES))]), *rows, ""]).encode()
 
 
 def _types(heading: object) -> Sequence[int]:
