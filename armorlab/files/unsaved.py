@@ -1,15 +1,13 @@
 """Work in progress: kits that have no name yet, and where each page was left."""
 
-import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from armorlab.files import disk, history
-from armorlab.files.campaign import FORMAT, Campaign
+from armorlab.files import page_store
+from armorlab.files.campaign import Campaign
 
+FILE = "unsaved.json"
 MOST_KITS = 100
-MOST_PAGES = 100
 
 
 class Draft(NamedTuple):
@@ -37,14 +35,10 @@ class Unsaved(NamedTuple):
     positions: dict[str, Position]
 
 
-def _file(campaign: Campaign) -> Path:
-    return campaign.folder / history.FOLDER / "unsaved.json"
-
-
 def read(campaign: Campaign) -> Unsaved:
     """All the work in progress. A damaged file holds none."""
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        stored = json.loads(_file(campaign).read_bytes())
+    with suppress(*page_store.DAMAGED):
+        stored = page_store.read(campaign, FILE)
         positions = {page: Position(*each) for page, each in stored["pages"].items()}
         return Unsaved([Draft(*each) for each in stored["kits"]], positions)
     return Unsaved([], {})
@@ -55,9 +49,7 @@ def keep(
 ) -> list[Draft]:
     """Note a page's position, and its drafts in place of an `outdated` one, and give every page's drafts."""
     with campaign.locked():
-        drafts, positions = read(campaign)
-        drafts = list(dict.fromkeys([*filter(None, newest), *(each for each in drafts if each != outdated)]))
-        pages = [(page, position), *(each for each in positions.items() if each[0] != page)]
-        stored = {"format": FORMAT, "kits": drafts[:MOST_KITS], "pages": dict(pages[:MOST_PAGES])}
-        disk.replace_file(_file(campaign), json.dumps(stored).encode())
+        others = (each for each in read(campaign).drafts if each != outdated)
+        drafts = list(dict.fromkeys([*filter(None, newest), *others]))
+        page_store.write(campaign, FILE, page, position, kits=drafts[:MOST_KITS])
     return drafts[:MOST_KITS]

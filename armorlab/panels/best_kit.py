@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -72,18 +71,16 @@ class Shop(DeskPanel):
         self._job: Future[None] | None = None
         self._stock: Stock | None = None
         self._sliders: dict[tuple[str, str], Any] = {}
-        self._moved: dict[tuple[str, str, str], float] = {}
-        """The limits that the reader has set, by system. They outlast a change of wearer or of rules."""
-        self._cover = self._searching(controls.choice("Must cover", COVER))
+        self._cover = self._searching(self.kept.add("must cover", controls.choice("Must cover", COVER)))
         self._keep = self._searching(controls.text("Must wear", hint="Pieces, then Enter"))
         self._owned = self._searching(controls.text("Already owned", hint="Pieces that cost nothing"))
-        self._owns_kit = self._searching(controls.switch("I own the current kit"))
+        self._owns_kit = self._searching(self.kept.add("owns kit", controls.switch("I own the current kit")))
         self._by_safety = self.controls["Rank by"] = controls.choice("Rank by", RANKINGS, given is None)
-        self._by_safety.observe(lambda _: self._start_over(), "value")
         self._foe: list[Any] = []
         self._wearable = self.controls["Only wearable kits"] = controls.switch("Only wearable kits")
         self._wearable.value = self._request.limits.get("wearable", True)
-        self._wearable.observe(lambda _: self._start_over(), "value")
+        for key, control in (("by safety", self._by_safety), ("only wearable", self._wearable)):
+            self.kept.add(key, control).observe(lambda _: self._start_over(), "value")
         self._limits = controls.grid([])
         self._choice = self.controls["Show kit"] = controls.choice("Show kit", [])
         self._choice.observe(lambda change: self._choose(change["new"]), "value")
@@ -113,12 +110,12 @@ class Shop(DeskPanel):
         if not kit.rules.system.display.criticals or is_settled:
             self._foe = []
         elif not self._foe or was != kit.rules:
-            self._foe = list(map(self._searching, kit_odds.attacker(kit.rules)))
+            self._foe = list(map(self._searching, self.keep_attacker(kit.rules, kit_odds.attacker(kit.rules))))
         self.controls |= {control.description: control for control in self._foe}
         self._stock, self._sliders, self._limits.children = None, {}, self._others()
         self._withdraw()
-        if was.name != kit.rules.name:
-            self._keep.value = self._owned.value = ""
+        self.kept.add(f"must wear in {kit.rules.name}", self._keep, "")
+        self.kept.add(f"owned in {kit.rules.name}", self._owned, "")
         if self._given and self._laid_out_for is None:  # a program's call waits for its answer, or its refusal
             self._answer()
         else:
@@ -155,15 +152,12 @@ class Shop(DeskPanel):
         """Make a slider for each limit."""
         self._stock, self._sliders, rules = stock, {}, self._request.rules
         for (name, kind), (label, first, low, high) in stock.spans.items():
-            key = rules.name, name, kind
-            slider = self._sliders[name, kind] = _slider(label, self._moved.get(key, first), low, high)
+            key = f"{name} {kind} in {rules.name}"
+            kept = self.desk.memory.get(key)
+            slider = _slider(label, kept if isinstance(kept, int | float) else first, low, high)
             slider.tooltip = f"{rules.system.stat(name).title}, {kind}"
-            slider.observe(partial(self._note_move, key), "value")
-            self._searching(slider)
+            self._sliders[name, kind] = self._searching(self.kept.add(key, slider))
         self._limits.children = [*self._sliders.values(), *self._others()]
-
-    def _note_move(self, key: tuple[str, str, str], change: Any) -> None:
-        self._moved[key] = change["new"]
 
     def _asked(self, stock: Stock) -> Query:
         """The request, and whatever the controls add."""
@@ -186,6 +180,8 @@ class Shop(DeskPanel):
             self._is_searching = self._wear.disabled = True
             self.live.wait()
             self._job = self._worker.submit(self._work, self._newer)
+            self.kept.note()
+            self.desk.write_down()
 
     def _answer(self) -> None:
         """Search, holding the lock only to read or set the controls."""
@@ -334,4 +330,5 @@ def best_kit(
     details = dict(arguments.read(rules, options, **limits, goal=by).options)
     wearer = rules.wear(**{name: details[name] for name in personal(rules.wear()) if name in details})
     named = read_keywords(rules.options, options, "option", rules.name)
-    return Shop(desk_for("best kit", wearer), Request(rules, by, named, limits | {"goal": by})).begin()
+    page = f"best kit {exactly} {at_least} {at_most} {wearable}"  # other limits in the call make a fresh start
+    return Shop(desk_for(page, wearer), Request(rules, by, named, limits | {"goal": by})).begin()

@@ -64,7 +64,7 @@ def button(label: str, icon: str = "") -> Any:
 
 
 def _as_typed(value: Any) -> str:
-    return "" if value is None else show(value)
+    return "" if value in (None, "") else show(value)
 
 
 def for_field(field: Field, value: Any) -> Any:
@@ -102,7 +102,7 @@ def for_fields(fields: Iterable[Field], values: Mapping[str, Any]) -> dict[str, 
 
 def put(control: Any, value: Any) -> None:
     """Set a control, stretching a slider if it must."""
-    if isinstance(control, widgets.IntSlider) and not control.min <= value <= control.max:
+    if isinstance(control, widgets.IntSlider | widgets.FloatSlider) and not control.min <= value <= control.max:
         control.min, control.max = min(control.min, value), max(control.max, value)
     if isinstance(control, widgets.Text):
         value = _as_typed(value)

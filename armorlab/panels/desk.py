@@ -13,6 +13,7 @@ from armorlab.core.ruleset import Ruleset
 from armorlab.files import unsaved
 from armorlab.files.kit_lists import Entry
 from armorlab.files.unsaved import Draft, Position
+from armorlab.panels.memory import Memory
 from armorlab.panels.shelf import Shelf
 
 MOST_STEPS = 200
@@ -79,7 +80,7 @@ class Desk:
     def __init__(self, shelf: Shelf, kit: Kit, page: str) -> None:
         self.shelf, self.campaign, self._page = shelf, shelf.campaign, page
         system = shelf.label_of(kit.rules)
-        self.first = kit
+        self.first, self.memory = kit, Memory(shelf.campaign, page)
         self._steps = [Step(system, shelf.chosen[system], kit, own=kit not in kit.rules.kits().values())]
         self._at = 0
         self._displaced = self._defaults_for(kit)
@@ -136,13 +137,18 @@ class Desk:
             position = Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
             self._unwritten.append((position, [now.draft] if carries_on else [now.draft, left.draft], left.draft))
 
-    def settle(self) -> None:
-        """Write down the work in progress. Panels call this after they have shown it, so that no move waits for it."""
-        while self._unwritten:
-            try:
+    def write_down(self) -> None:
+        """Write down the work in progress."""
+        try:
+            while self._unwritten:
                 self.drafts = unsaved.keep(self.campaign, self._page, *self._unwritten.pop(0))
-            except ArmorError as error:
-                self.remark += f" This kit will not outlast a restart. {error}"
+            self.memory.write()
+        except ArmorError as error:
+            self.remark += f" This work will not outlast a restart. {error}"
+
+    def settle(self) -> None:
+        """Finish a change. Panels call this after they have shown it, so that no move waits for the disk."""
+        self.write_down()
         self.on_change()
 
     def change(self, kit: Kit) -> None:
@@ -301,13 +307,14 @@ class Desk:
         self.drafts, positions = unsaved.read(self.campaign)
         if self.shelf[system] != rules or self.shelf.chosen[system] != self.now.choice:
             self._rewear("The campaign's rules have changed." * was_shown)
+        remembers = not was_shown and self.memory.resume()
         if not was_shown:
             if position := positions.get(self._page):
                 self._resume(position)
             self._steps, self._at, self.is_shown = [self.now], 0, True
         self._list()
         self._follow_saved_kit()
-        return self._seen() != before
+        return remembers or self._seen() != before
 
     def _follow_saved_kit(self) -> None:
         """Take up what another page or a spreadsheet has done to the saved kit on show, unless it is changed here."""

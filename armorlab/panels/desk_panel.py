@@ -8,8 +8,12 @@ from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import Campaign
 from armorlab.panels import bars
 from armorlab.panels.desk import Desk
+from armorlab.panels.memory import KeptControls
 from armorlab.panels.panel import Panel
 from armorlab.panels.shelf import Shelf
+
+ANY_SYSTEM = ("bonus", "damage", "attacks")
+"""The keywords of an attacker that mean the same in every system."""
 
 
 def first_kit(subject: Kit | Ruleset) -> Kit:
@@ -39,7 +43,7 @@ class DeskPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk = desk
+        self.desk, self.kept = desk, KeptControls(desk.memory)
         self._bars: list[Any] = []
         self._head: list[Any] = []
         if not desk.is_shared:  # the app has one head for all its pages
@@ -63,6 +67,12 @@ class DeskPanel(Panel):
     def shape(self) -> object:
         """All that the controls depend on."""
         return self.desk.now.system, self.desk.kit.rules
+
+    def keep_attacker(self, rules: Ruleset, asked: dict[str, Any]) -> list[Any]:
+        """Make controls, by the keyword of `odds` that each sets, those of the one attacker that all pages meet."""
+        for name, control in asked.items():
+            self.kept.add(name if name in ANY_SYSTEM else f"{name} in {rules.name}", control)
+        return list(asked.values())
 
     def switch(self, system: str) -> None:
         """Turn to another system."""
@@ -89,7 +99,9 @@ class DeskPanel(Panel):
                 rows = self.lay_out()
                 last = [] if self.live in rows else [self.live]
                 self.children, self._laid_out_for = [*self._head, *rows, *last], shape
+            self.kept.recall()
             super().refresh()
+            self.kept.note()  # only now, so that a value that was refused does not come back at each start
             self.follow()
         finally:
             self.desk.settle()

@@ -131,5 +131,5 @@ def duel(
         fights.combat(rules)  # refuses a system that has no attacks
     shelf = Shelf(Campaign(Path(), given), given)
     places = tuple(Place(TEXT, shelf.label_of(kit.rules), n, str(kit)) for n, kit in zip(names, found, strict=True))
-    desk = Desk(shelf, given[0].wear(), f"duel, {', '.join(rules.label for rules in given)}")
+    desk = Desk(shelf, given[0].wear(), f"duel, {', '.join(rules.label for rules in given)}: {bonus}, {damage}, {hp}")
     return Duel(desk, places, bonus=bonus, damage=damage, hp=hp).begin()

@@ -94,7 +94,7 @@ class Fight(DeskPanel):
             "damage": controls.steps("Damage", dict.fromkeys([*fights.DAMAGE.choices, roll]), roll),
         }
         self._attacks = controls.for_field(fights.ATTACKS, fights.ATTACKS.default)
-        self.watch([*self._dice.values(), self._attacks])
+        self.watch(self.keep_attacker(desk.kit.rules, self._dice | {"attacks": self._attacks}))
         self._endurance: dict[str, Any] = {}
         self._situation: dict[Field, Any] = {}
         self._offered: dict[Ruleset, list[Field]] = {}
@@ -138,7 +138,7 @@ class Fight(DeskPanel):
             shown += [self._attacks] * bool(rulesets)
             for rules, fields in self._offered.items():
                 for field in fields:
-                    if (control := self._control_for(field)) not in shown:  # variants of a system share controls
+                    if (control := self._control_for(rules, field)) not in shown:  # variants of a system share controls
                         label = field.label or field.name
                         is_taken = any(each.description == label for each in shown)
                         control.description = f"{label} ({rules.title})" if is_taken else label
@@ -151,12 +151,13 @@ class Fight(DeskPanel):
     def _endurance_in(self, unit: str) -> Any:
         if unit not in self._endurance:
             field = fights.HP if unit == HIT_POINTS else replace(fights.HP, label=f"{unit.capitalize()} to fall")
-            self._endurance[unit] = self.on(controls.for_field(field, self._first_hp))
+            self._endurance[unit] = self.on(self.kept.add(unit, controls.for_field(field, self._first_hp)))
         return self._endurance[unit]
 
-    def _control_for(self, field: Field) -> Any:
+    def _control_for(self, rules: Ruleset, field: Field) -> Any:
         if field not in self._situation:
             self._situation[field] = self.on(controls.for_field(field, field.default))
+            self.keep_attacker(rules, {field.name: self._situation[field]})
         return self._situation[field]
 
     def _chosen(self, rules: Ruleset) -> dict[str, Any]:

@@ -17,12 +17,12 @@ from armorlab.rulebooks.piecemeal.attacks import OB
 AMOUNTS = {1: "fewer", 0: "no fewer", -1: "more"}
 
 
-def attacker(rules: Ruleset) -> list[Any]:
+def attacker(rules: Ruleset) -> dict[str, Any]:
     """Controls for the weapon and the OB."""
     weapon = worth.weapon_field(rules)
     first = weapon.default if weapon.default in weapon.choices else None
     entries = [(name, name) for name in weapon.choices]
-    return [controls.choice(weapon.label, entries, first), controls.for_field(OB, OB.default)]
+    return {"weapon": controls.choice(weapon.label, entries, first), "ob": controls.for_field(OB, OB.default)}
 
 
 def criticals(weapon: str | None, ob: int, kits: Sequence[Kit]) -> list[float]:

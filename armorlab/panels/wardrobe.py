@@ -79,13 +79,13 @@ class Wardrobe(KitPanel):
         if kit_text.SHIELD in rules.options and rules.options[kit_text.SHIELD].is_armor:
             options.remove(self._options[kit_text.SHIELD])
             self._pickers.add_shield(self._options[kit_text.SHIELD])
-        self._foe = self.watch(kit_odds.attacker(rules)) if system.display.criticals else []
+        self._foe = self.watch(self.keep_attacker(rules, kit_odds.attacker(rules) if system.display.criticals else {}))
         self._loot = self.on(
             controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
         )
-        pages = {"Loot": [self._loot]}
+        pages = {"Loot": [self.kept.add(f"loot in {rules.name}", self._loot)]}
         # A system's own chart needs little of the attacker; the general one means nothing without it in view.
-        attacker = self.watch(self._attacker.values())
+        attacker = self.watch(self.keep_attacker(rules, self._attacker))
         beneath = [] if system.display.chart else attacker
         if attacker and not beneath:
             pages["Attacker"] = attacker

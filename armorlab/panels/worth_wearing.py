@@ -21,8 +21,10 @@ class WorthWearing(KitPanel):
 
     def lay_out(self) -> list[Any]:
         """The attacker and the wearer."""
-        self._weapon, self._ob = self.watch(kit_odds.attacker(self.kit.rules))
-        self._by = self.on(controls.choice(worth.RISK.label, [("criticals", "critical"), ("hits", "mean_damage")]))
+        rules = self.kit.rules
+        self._weapon, self._ob = self.watch(self.keep_attacker(rules, kit_odds.attacker(rules)))
+        by = controls.choice(worth.RISK.label, [("criticals", "critical"), ("hits", "mean_damage")])
+        self._by = self.on(self.kept.add("risk", by))
         wearer = self.options("quickness_bonus", "skill", kit_text.SHIELD, "other_db", "wear")
         return [controls.grid([self._weapon, self._ob, self._by, *wearer])]
 
