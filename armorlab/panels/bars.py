@@ -36,7 +36,8 @@ def own_kits(desk: Desk) -> list[tuple[str, Source]]:
     drafts = [draft for draft in desk.drafts if draft != desk.now.draft and desk.label_for(draft.system)]
     for system, text in sorted(drafts, key=lambda draft: draft.system != ours)[:MOST_DRAFTS_LISTED]:
         where = "" if system == ours else f", {desk.campaign.books[system].title}"
-        found.append((f"Unsaved{where}: {shorten(text, 90, placeholder='…')}", Source(system, text=text)))
+        words = shorten(html.stored_words(desk.campaign.books[system], text), 90, placeholder="…")
+        found.append((f"Unsaved{where}: {words}", Source(system, text=text)))
     return found
 
 

@@ -109,8 +109,8 @@ class Converter(KitPanel):
         """Set the controls from the kit and the choices."""
         self._pickers.follow()
         self._pin.value = self._pins.get(self._target.value, "")
-        texts, done = [str(each.kit) for each in self._offered], self.conversions.get(self._target.value)
-        entries = [(f"{i}. {text}" if i else f"First choice: {text}", text) for i, text in enumerate(texts)]
+        kits, done = [each.kit for each in self._offered], self.conversions.get(self._target.value)
+        entries = [((f"{i}. " if i else "First choice: ") + html.kit_words(k), str(k)) for i, k in enumerate(kits)]
         controls.offer(self._pick, entries, str(done.kit) if done else None)
 
     def view(self) -> View:
@@ -129,7 +129,7 @@ class Converter(KitPanel):
                 details.append(html.folded(f"What {title} changes or loses ({len(done.summary)})", html.losses(done)))
             stat = kit.rules.system.stat(kit.rules.system.headline)
             plots.append(bodies.body(kit, title, 0.7, protection.MATERIALS))
-            rows.append((kit.rules.title, str(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity))
+            rows.append((kit.rules.title, html.kit_words(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity))
         below = html.table(["System", "Kit", "Result", "Fidelity"], rows)
         below += html.note("Fidelity runs from 0, for nothing alike, to 1, for nothing changed.")
         if self._offered:

@@ -87,7 +87,7 @@ class Wear(KitPanel):
     def view(self) -> View:
         """The whole decline, with the kit that is left after the chosen hits."""
         battered, left = self._after()
-        said = [f"What is left: {kit_text.write(left.worn, {})}."]
+        said = [f"What is left: {html.stored_words(left.rules, kit_text.write(left.worn, {}))}."]
         if gone := [piece for piece in self.kit.pieces if piece not in left.pieces]:
             said.append(f"Destroyed, and past repair: {listed(gone)}.")
         wear = _repairable(battered)

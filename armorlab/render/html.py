@@ -21,12 +21,34 @@ if TYPE_CHECKING:
     from armorlab.analysis.conversion.convert import Conversion
 
 MOST_ROWS = 60
+_STATES = {"wear": "(worn down by {})", "lost": "({} lost for good)"}
 _RESTS_ON = {"inferred": "Rests on inferred values", "house": "Rests on house rules"}
 
 
 def text(value: object) -> str:
     """Any value as HTML text."""
     return part("text", value)
+
+
+def _part_words(rules: Ruleset, item: str) -> str:
+    name, equals, typed = item.partition("=")
+    if not equals or name not in rules.options:
+        return re.sub(r"\((wear|lost) (\d+)\)", lambda found: _STATES[found[1]].format(found[2]), item)
+    field = rules.options[name]
+    label = field.label or name.replace("_", " ")
+    if field.kind == "flag":
+        return label if typed == show(True) else f"{label}: no"
+    return f"{label} {typed}" if field.kind in ("whole", "amount") else f"{label}: {field.worded(typed)}"
+
+
+def stored_words(rules: Ruleset, stored: str) -> str:
+    """Kit text as armorlab wrote it, in players' words. The rules need not allow the kit, or know its pieces."""
+    return "; ".join(_part_words(rules, item) for item in stored.split("; "))
+
+
+def kit_words(kit: Kit) -> str:
+    """A kit as plain text to be read, and not typed back: `mail hauberk (worn down by 2); Quickness bonus 15`."""
+    return stored_words(kit.rules, str(kit))
 
 
 def line(value: object) -> str:
@@ -139,7 +161,7 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
     return render(
         "card.html",
         title=name or _title(rules, rules.label),
-        pieces=kit_text.write(kit.worn, {}),
+        pieces=stored_words(rules, kit_text.write(kit.worn, {})),
         picture=picture(kit, 110 if narrow else 160),
         numbers=stats(kit, size=16),
         notes=[(label, show(value)) for label, value in notes],
@@ -165,7 +187,7 @@ def losses(done: Conversion) -> str:
 
 def runners_up(done: Conversion, heading: str = "Runners-up") -> str:
     """The next best conversions and why each lost, folded away; nothing if there are none."""
-    rows = [(i, str(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)]
+    rows = [(i, kit_words(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)]
     return folded(f"{heading} ({len(rows)})", table(["Choice", "Kit", "Why it lost"], rows)) if rows else ""
 
 
@@ -173,7 +195,7 @@ def conversion(done: Conversion) -> str:
     """Two body figures side by side, and what was lost between them."""
     kits = done.source, done.kit
     sides = [
-        (_title(kit.rules, label), picture(kit, 200), stats(kit, kit.rules.system.headline), str(kit))
+        (_title(kit.rules, label), picture(kit, 200), stats(kit, kit.rules.system.headline), kit_words(kit))
         for kit, label in zip(kits, labels(kit.rules for kit in kits), strict=True)
     ]
     return block(render("conversion.html", done=done, sides=sides, losses=losses(done) + runners_up(done)))

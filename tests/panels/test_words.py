@@ -8,6 +8,7 @@ import ipywidgets as widgets
 import pytest
 
 import armorlab as al
+from armorlab.render.html import kit_words
 from tests import generate
 
 JARGON = re.compile(
@@ -58,6 +59,28 @@ def test_the_curves_use_players_words(piecemeal, make):
     assert not JARGON.search(shown(panel))
     panel.controls["Kit text"].value = "ring half helm; plate great helm"
     assert "Wear one" in shown(panel) and not JARGON.search(shown(panel))
+
+
+def test_a_kit_is_read_in_players_words(piecemeal, adnd, dicerank):
+    kit = piecemeal.wear("mail hauberk +10 (wear 2) (lost 3); normal shield; quickness_bonus=15")
+    assert kit_words(kit) == "mail hauberk +10 (worn down by 2) (3 lost for good); Quickness bonus 15; normal shield"
+    kit = adnd.wear("chain mail", bareheaded=True, direction="rear")
+    assert kit_words(kit) == "chain mail; Attacked from: rear; Bareheaded"
+    assert kit_words(dicerank.wear()) == "nothing"
+
+
+def test_any_kit_is_read_without_jargon(rules):
+    for kit in generate.kits(rules, 30):
+        assert not JARGON.search(kit_words(kit)) and all(piece in kit_words(kit) for piece in kit.pieces)
+
+
+def test_conversions_and_drafts_use_players_words(adnd):
+    panel = al.panels.converter(adnd.wear())
+    for typed in ("chain mail; bareheaded=yes; dexterity=17", "plate mail; small_wearer=yes; dexterity=16"):
+        panel.controls["Kit text"].value = typed
+        assert not JARGON.search(shown(panel))
+    panel.controls["Start from"].value = "nothing"
+    assert "Unsaved: plate mail; Dexterity 16;" in shown(panel)
 
 
 def test_a_sum_in_the_working_names_its_pieces(rules):
