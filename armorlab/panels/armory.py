@@ -16,7 +16,7 @@ from armorlab.panels.curves import ArmorTypes, Penalties, Wear
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.panels.duel import Duel
-from armorlab.panels.fitting import FittingBar
+from armorlab.panels.fitting import Fitting, FittingBar
 from armorlab.panels.house_rules import HouseRules
 from armorlab.panels.panel import Controlled, message
 from armorlab.panels.party import Party
@@ -69,7 +69,7 @@ class Armory(Controlled):
         self._title, self._trouble = widgets.HTML(part("masthead")), widgets.HTML()
         self._head, self._body = widgets.VBox(), widgets.VBox()
         self._head.add_class("armorlab-head")
-        self._fitting = FittingBar(self, self._go_to)
+        self._fitting = FittingBar(self, desk, self._go_to, self._give_back)
         self.children = [
             self._title,
             self._tabs,
@@ -90,6 +90,19 @@ class Armory(Controlled):
     def _go_to(self, page: str) -> None:
         self._tabs.value = page
 
+    def _page(self, name: str) -> DeskPanel:
+        """A page, which is built when it is first needed."""
+        if name not in self._built:
+            page = self._built[name] = (PAGES | BY_ARMOR_TYPE)[name](self.desk)
+            if isinstance(page, Party):
+                page.to_wardrobe = self._fitting.begin
+        return self._built[name]
+
+    def _give_back(self, fitting: Fitting) -> None:
+        party = self._page("Party")
+        assert isinstance(party, Party)
+        party.take_back(fitting)
+
     def _switch(self, system: str) -> None:
         (self.page or self.desk).switch(system)
 
@@ -103,6 +116,7 @@ class Armory(Controlled):
         with self.quietly():
             for bar in self._bars:
                 bar.follow()
+            self._fitting.follow()
 
     def is_outdated(self) -> bool:
         """Whether the page on show is."""
@@ -120,9 +134,7 @@ class Armory(Controlled):
         self._question.layout.display = None if has_questions else "none"
         self._trouble.value, self.page = "", self._built.get(name)
         try:
-            self.page = self._built[name] = self.page or (PAGES | BY_ARMOR_TYPE)[name](self.desk)
-            if isinstance(self.page, Party):
-                self.page.to_wardrobe = self._fitting.begin
+            self.page = self._page(name)
             self.page.begin()
         except Exception as error:
             self.page = None  # what it still shows is of another kit

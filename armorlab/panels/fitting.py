@@ -1,29 +1,62 @@
 """A party's member in the app's wardrobe: says who is being dressed, and gives the kit back to them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import ipywidgets as widgets
 
+from armorlab.core.errors import ArmorError
+from armorlab.core.kit import Kit
+from armorlab.files import page_store
+from armorlab.files.unsaved import Position
 from armorlab.panels import controls
+from armorlab.panels.desk import Desk, wearable_part
 from armorlab.panels.panel import Controlled
 from armorlab.render import html
 
+MEMBER, SET_ASIDE = "member being dressed", "kit set aside"
+"""Their names in the desk's memory."""
+
 
 class Fitting(NamedTuple):
-    """Who is being dressed. `give_back` puts the current kit on them, or refuses."""
+    """Who is being dressed: the shelf's label for their system, their party's file, and their kit as that had it."""
 
     who: str
-    party: str
-    give_back: Callable[[], None]
+    system: str
+    file: str
+    was: str
+
+
+def _position(desk: Desk) -> Position:
+    now, usual = desk.now, desk.shelf[desk.now.system].settings
+    settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
+    return Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
+
+
+def _go_back(desk: Desk, position: Position) -> None:
+    """Make a kit current again, under its name if it is still saved."""
+    rules = desk.shelf[position.system]
+    kit, remark = wearable_part(rules.amend(**position.settings) if position.settings else rules, position.text)
+    if position.name and not remark:
+        with suppress(ArmorError):
+            desk.open(rules.name, position.name)
+            if position.text != position.saved or position.settings:
+                desk.change(kit)
+            return
+    desk.take(kit, remark, position.system, position.own)
 
 
 class FittingBar:
-    """`row` shows while a member is being dressed. `go_to` turns to one of the app's pages."""
+    """`row` shows while a member is being dressed, which outlasts a restart.
 
-    def __init__(self, panel: Controlled, go_to: Callable[[str], None]) -> None:
-        self._go_to = go_to
-        self._fitting: Fitting | None = None
+    `go_to` turns to one of the app's pages. `give_back` puts the current kit on the member, or refuses.
+    """
+
+    def __init__(
+        self, panel: Controlled, desk: Desk, go_to: Callable[[str], None], give_back: Callable[[Fitting], None]
+    ) -> None:
+        self._desk, self._go_to, self._put_on = desk, go_to, give_back
         self._words = widgets.HTML()
         self._give = panel.on(controls.button("Give the kit back", "check"), lambda _: self._give_back())
         self._give.button_style = "primary"
@@ -33,18 +66,38 @@ class FittingBar:
         self.row.layout.display, self.row.layout.align_items, self.row.layout.padding = "none", "center", "8px 12px"
         self.row.layout.border = "2px solid var(--armorlab-accent)"
 
-    def begin(self, fitting: Fitting) -> None:
-        """Go to the wardrobe with a member, whose kit is now the current one."""
-        self._fitting, self.row.layout.display = fitting, None
-        rest = f"{fitting.party} changes only when you give the kit back."
-        self._words.value = html.block(html.news(f"You are dressing {fitting.who}.", rest))
+    @property
+    def _fitting(self) -> Fitting | None:
+        with suppress(*page_store.DAMAGED):
+            fitting = Fitting(*map(str, self._desk.memory.get(MEMBER)))
+            return fitting if fitting.system in self._desk.shelf.given else None
+        return None
+
+    def begin(self, fitting: Fitting, kit: Kit, remark: str) -> None:
+        """Set the current kit aside, and go to the wardrobe with a member's."""
+        if self._fitting is None:  # or else the current kit is another member's
+            self._desk.memory.set(SET_ASIDE, list(_position(self._desk)))
+        self._desk.memory.set(MEMBER, list(fitting))
+        self._desk.take(kit, remark, own=False)
         self._go_to("Dress")
 
+    def follow(self) -> None:
+        """Say who is being dressed, if anyone is."""
+        fitting = self._fitting
+        self.row.layout.display = None if fitting else "none"
+        if fitting:
+            rest = f"{fitting.file.rpartition('.')[0]} changes only when you give the kit back."
+            self._words.value = html.block(html.news(f"You are dressing {fitting.who}.", rest))
+
     def _give_back(self) -> None:
-        if self._fitting:
-            self._fitting.give_back()
+        if fitting := self._fitting:
+            self._put_on(fitting)
             self._end()
 
     def _end(self) -> None:
-        self._fitting, self.row.layout.display = None, "none"
+        memory = self._desk.memory
+        with suppress(*page_store.DAMAGED):
+            _go_back(self._desk, Position(*memory.get(SET_ASIDE)))
+        memory.set(MEMBER, None)
+        memory.set(SET_ASIDE, None)
         self._go_to("Party")

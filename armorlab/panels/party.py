@@ -40,8 +40,8 @@ class Party(RosterPanel):
 
     def __init__(self, desk: Desk, own: OwnFile | None = None) -> None:
         super().__init__(desk, own)
-        self.to_wardrobe: Callable[[Fitting], None] = lambda _: None
-        """How the app takes a member to its Dress page."""
+        self.to_wardrobe: Callable[[Fitting, Kit, str], None] = lambda *_: None
+        """How the app takes a member to its Dress page, with their kit and a remark on it."""
         self._shown: Path | None = None
         self._who = self.on(controls.choice("Who", []))
         self._piece = self.on(controls.choice("Where", [WHOLE_KIT]))
@@ -132,22 +132,23 @@ class Party(RosterPanel):
             controls.put(self._options[option], self.kit.options[option])
 
     def _send_to_wardrobe(self) -> None:
-        kit, who, path = self._chosen()[0], self._who.value, self._file.path
-        self.desk.take(kit, own=False)
-        self.to_wardrobe(Fitting(who, path.stem, partial(self._take_back, path, who, kit)))
+        was = self._roster.as_typed(self._row())
+        self.to_wardrobe(Fitting(self._who.value, self.desk.now.system, self._file.path.name, was), *self._allowed())
 
-    def _take_back(self, path: Path, who: str, was: Kit) -> None:
-        """Put the current kit on a member who left for the wardrobe wearing `was`."""
-        if self._rules.name != was.rules.name:
-            raise ArmorError(f"{who} plays {was.rules.book.title}. Choose that under System first.")
-        self._parties.choose(path)
+    def take_back(self, fitting: Fitting) -> None:
+        """Put the current kit on a member who left for the wardrobe."""
+        who, system, file, was = fitting
+        if system != self.desk.now.system:
+            raise ArmorError(f"{who} plays {self.desk.shelf.title(system)}. Choose that under System first.")
+        path = self.desk.campaign.party_path(self._rules.name, "any").with_name(file)
         self._turn_to(path)
-        labels = self._roster.labels
-        if who not in labels or str(self._roster.kit(labels.index(who))) != str(was):
+        labels = [] if self._is_unreadable() else self._roster.labels
+        if who not in labels or self._roster.as_typed(labels.index(who)) != was:
             raise ArmorError(
                 f"{who} has changed since you began, so nothing was overwritten. "
                 "To dress them in this kit all the same, hand it out on the Party page."
             )
+        self._parties.choose(path)
         with self.quietly():
             controls.offer(self._who, labels, who)
         self._shown = path
@@ -290,6 +291,8 @@ class Party(RosterPanel):
         above = self.status() + self._unworn()
         if not kits:
             return View([], above)
+        if self.desk.is_shared and self._who.value in kits:  # a notebook has the kit in its controls
+            above += html.note(f"{self._who.value} wears {html.kit_words(kits[self._who.value])}.")
         stats = [stat for stat in system.stats if stat.on_card]
         if len(stats) > MOST_COLUMNS:  # costs matter least in play
             stats = [stat for stat in stats if stat.name not in ("weight", "price")]

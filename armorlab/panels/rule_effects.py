@@ -67,6 +67,8 @@ def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
 
 def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: str | None, above: str) -> View:
     """The kits that cannot be worn, those that change, and the cells that differ. `moved` is from `compare`."""
+    labels = zip(moved["kit"], moved["pieces"], strict=True)  # a kit with no name goes by its text
+    moved = moved.assign(kit=[html.stored_words(rules, text) if kit == text else kit for kit, text in labels])
     lost = moved[(moved["stat"] == "wearable") & (moved["after"] == False)]  # noqa: E712 (a column of any values)
     unworn = {kit: _why_not(rules, text) for kit, text in zip(lost["kit"], lost["pieces"], strict=True)}
     if campaign:
@@ -84,7 +86,8 @@ def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: s
     count = "1 kit changes" if len(changed) == 1 else f"{len(changed):,} kits change"
     first = f"first {MOST_CHARTED} of the " * (len(charted) > MOST_CHARTED)
     which = f"The chart shows the {first}{len(charted):,} whose {shown.label.lower()} changes."
-    above += html.note(f"{count}, as listed below. {which if len(charted) else ''}")
+    listing = f"; the first {html.MOST_ROWS} are" if len(changed) > html.MOST_ROWS else ", as"
+    above += html.note(f"{count}{listing} listed below. {which if len(charted) else ''}")
     chart = changes.shifted(rules, charted[:MOST_CHARTED], shown.name, 440, ("the book", "your rules"))
     return View([[chart]], above, html.table(["Kit", "What changes"], changed.items()) + changed_cells(rules))
 

@@ -65,10 +65,15 @@ def a_game_master_records_a_battle(page):
     browser.type_in(page, "Kit text", "quilt gambeson; mail hauberk")
     expect(tile(page, "Armor value")).to_have_text("95")
     press(page, "Give the kit back")
+    says(page, "Bo wears quilt gambeson; mail hauberk.")
     page.get_by_role("tab", name="Battle and repair").click()
     browser.type_in(page, "Hits taken", "24")
     press(page, "Record battle")
     says(page, "AV 95 to 93")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert download.value.suggested_filename == "Thursday.csv"
+    assert "Bo,quilt gambeson; mail hauberk" in download.value.path().read_text().replace('"', "")
 
 
 def test_three_evenings_and_a_restart(chromium, tmp_path):

@@ -90,7 +90,7 @@ def test_the_other_panels_and_charts(own):
     column = next(name for name in ("ac", "edge", "armor") if name in own["pieces"])
     assert "All is saved" in move(al.panels.party(own, "party.csv", kits), kit_text="nothing")
     panel = al.panels.house_rules(own, kits)
-    assert "Kits that change in some way: 1." in upload(panel, "mine.csv", f"piece,{column}\n{piece},15".encode())
+    assert "1 kit changes" in upload(panel, "mine.csv", f"piece,{column}\n{piece},15".encode())
     assert "original" in words(al.panels.converter(kits["Topo"]))
     assert own.name in words(al.panels.converter(al.load("adnd"), own))
     charts = [al.charts.body(kits["Topo"]), al.charts.condition(kits), al.charts.before_after(own, panel.rules, kits)]

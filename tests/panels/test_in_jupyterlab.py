@@ -128,10 +128,9 @@ def test_the_figure_names_its_sides_and_its_layers(chromium, server):
 
 def test_a_roster_downloads(chromium, server, home):
     with browser.notebook(chromium, server, "12-party.ipynb") as page:
-        with browser.answered(page):
-            page.get_by_role("button", name="Download").click()
         with page.expect_download() as download:
-            page.locator("a[download='party.xlsx']").click()
+            page.get_by_role("button", name="Download").click()
+        assert download.value.suggested_filename == "party.xlsx"
         download.value.save_as(home / "down.xlsx")
     assert list(al.roster_kits(home / "down.xlsx", al.load("piecemeal"))) == ["Topo", "Rio", "Golfarb", "Hireling"]
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -101,7 +102,7 @@ def test_a_party_follows_the_rules_and_loses_nothing(piecemeal, tmp_path):
     assert all(each in move(panel, rules="harsh.xlsx") for each in ("Ann", "mail cowl", "Nothing is lost"))
     move(panel, add="Bo")
     move(panel, rules="thin.xlsx")
-    assert panel.kits["Ann"].stats().av == 3 and (tmp_path / "party.csv").read_text() == text
+    assert panel.kits["Ann"].stats().av == 3 and (tmp_path / "party.csv").read_text() == f"{text}Bo,nothing\n"
 
 
 def test_a_notebooks_party_may_wear_the_campaigns_own_pieces(piecemeal):
@@ -177,7 +178,7 @@ def test_saved_kits_are_judged(piecemeal):
     piecemeal.amend(remove={"pieces": ["mail cowl"]}, pieces={"cloth cap": {"av": 40}}).save("house.xlsx")
     panel = come_back(al.panels.house_rules(piecemeal))
     said = move(panel, rules="house.xlsx", show="av")
-    assert "Hooded (saved)" in said and "Capped" not in said
+    assert "Hooded (saved)" in said and "Capped (saved)" in said
     assert "Capped (saved)" in panel.live.frame["rows"]["rows_0_0"]
 
 
@@ -193,3 +194,145 @@ def test_a_page_with_no_chart_can_be_drawn_and_exported(piecemeal):
     panel = al.panels.house_rules(piecemeal)
     assert json.loads(panel.live.spec)["vconcat"] == []
     assert "HouseRules panel" in panel._repr_mimebundle_()[0]["text/plain"]
+
+
+def rows_under(panel, heading):
+    """The cells of the table whose first column has a heading."""
+    tables = (re.findall(r"<tr.*?</tr>", each, re.S) for each in re.findall(r"<table.*?</table>", words(panel), re.S))
+    rows = next(rows for rows in tables if f">{heading}<" in rows[0])
+    return [re.findall(r"<td[^>]*>(.*?)</td>", row, re.S) for row in rows[1:]]
+
+
+def sent(panel, monkeypatch):
+    """The files that a panel goes on to send to the browser."""
+    files = {}
+    monkeypatch.setattr(panel._downloader, "send", lambda said, parts: files.update({said["name"]: parts[0]}))
+    return files
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize(("button", "worn"), [("Give the kit back", "chain mail"), ("Leave them as they were", "ring mail")])
+@pytest.mark.parametrize(("name", "mine"), [("", "splint mail"), ("Me", "splint mail"), ("Me", "splint mail; buckler")])
+def test_a_fitting_ends_in_the_kit_that_was_set_aside(adnd, restarts, button, worn, name, mine):
+    path = party_file(adnd, "Wolves", Ann=adnd.wear("leather"), Bo=adnd.wear("ring mail"))
+    app = app_at("Party", adnd)
+    app.desk.take(adnd.wear("splint mail"))
+    if name:
+        app.desk.save(name)
+    app.controls["Kit text"].value = mine
+    move(app.page, who="Ann", dress=True)
+    app.controls["Page"].value = "Party"
+    move(app.page, who="Bo", dress=True)
+    app.controls["Kit text"].value = "chain mail"
+    party_file(adnd, "Bears", Bo=adnd.wear("ring mail"))
+    app = app_at("Dress") if restarts else app
+    assert app._fitting.row.layout.display is None and "You are dressing Bo." in app._fitting._words.value
+    app.controls[button].click()
+    assert al.roster_kits(path, adnd) == {"Ann": adnd.wear("leather"), "Bo": adnd.wear(worn)}
+    for each in (app, app_at("Dress")):
+        assert (each.kit, each.desk.now.name, each._fitting.row.layout.display) == (adnd.wear(mine), name, "none")
+
+
+def test_a_fitting_is_refused_in_another_system_or_once_the_party_is_gone(adnd):
+    path = party_file(adnd, "Wolves", Ann=adnd.wear("leather"))
+    move(app_at("Party", adnd).page, dress=True)
+    path.unlink()
+    app = app_at("Dress")
+    app.controls["Give the kit back"].click()
+    assert "Ann has changed" in app._trouble.value and not path.exists()
+    app.controls["System"].value = "zones"
+    app.controls["Give the kit back"].click()
+    assert "under System first" in app._trouble.value
+
+
+@pytest.mark.parametrize("member", [7, ["Ann"], ["Ann", "no such system", "Wolves.csv", ""]])
+def test_a_damaged_note_of_a_fitting_is_passed_over(tmp_path, member):
+    (tmp_path / ".armorlab").mkdir()
+    stored = {"format": 2, "pages": {"armory": {"member being dressed": member}}}
+    (tmp_path / ".armorlab/controls.json").write_text(json.dumps(stored))
+    app = app_at("Dress")
+    assert (app._trouble.value, app._fitting.row.layout.display) == ("", "none")
+
+
+@pytest.fixture
+def harsh(piecemeal):
+    rules = piecemeal.amend(remove={"pieces": ["mail cowl"]}, pieces={"cloth cap": {"price": 77}})
+    rules.save("harsh.xlsx")
+    al.campaign().use("piecemeal", "harsh.xlsx")
+    return rules
+
+
+def test_a_refused_member_holds_up_nobody_and_loses_nothing(harsh, monkeypatch):
+    path, ann = party_file(harsh, "Wolves", Bo=harsh.wear()), "Ann,Mail Cowl;  mail hauberk (wear 2),30,owes 5 gp\n"
+    path.write_text(f"name,pieces,skill,notes\nCy,cloth cap,,\n{ann}Bo,mail hauberk,,\n")
+    app = app_at("Party")
+    page, files = app.page, sent(app.page, monkeypatch)
+    assert [name for name, _ in rows_under(page, "Kit cannot be worn")] == ["Ann"]
+    steps = [
+        {"who": "Bo", "hits": 24, "record": True},
+        {"repair_fully": True},
+        {"kit_to_hand": "nothing", "give": True},
+        {"add": "Di"},
+        {"who": "Cy", "remove": True},
+        {"undo": True},
+    ]
+    for step in steps:
+        before = path.read_text()
+        assert "All is saved" in move(page, **step) and ann in path.read_text() != before, step
+    assert "cannot be worn" in move(page, who="Ann", hits=24, record=True) and ann in path.read_text()
+    assert "leaves out Ann" in move(page, cards=True) and b"Ann" not in files["Wolves-cards.html"]
+    assert "leaves out Ann" in move(page, convert_and=True)
+    move(page, download=True)
+    assert files["Wolves.csv"] == path.read_bytes() and len(files) == 3
+    move(page, dress=True)
+    assert "Mail Cowl" in app.desk.remark and ann in path.read_text()
+    app.controls["Give the kit back"].click()
+    assert al.roster_kits(path, harsh)["Ann"] == harsh.wear("mail hauberk (wear 2)", skill=30)
+    assert "owes 5 gp" in path.read_text()
+    move(page, undo=True)
+    assert ann in path.read_text()
+
+
+def test_an_upload_replaces_a_party_with_a_refused_member(piecemeal, harsh, tmp_path):
+    party_file(piecemeal, "Wolves", Ann=piecemeal.wear("mail cowl"))
+    al.write_roster({"Ann": harsh.wear("cloth cap")}, "new.xlsx")
+    page = app_at("Party").page
+    upload(page, "new.xlsx", (tmp_path / "new.xlsx").read_bytes())
+    assert page.kits == {"Ann": harsh.wear("cloth cap")}
+
+
+def test_the_kits_counted_are_those_listed_and_members_are_among_them(piecemeal, harsh):
+    members = {"Ann": "mail cowl", "Bo": "cloth cap", "Cy": "cloth cap", "Di": "mail hauberk"}
+    party_file(piecemeal, "Wolves", **{name: piecemeal.wear(text) for name, text in members.items()})
+    page, examples = app_at("Rules").page, piecemeal.kits()
+    capped = [name for name, kit in examples.items() if "cloth cap" in kit.pieces and "mail cowl" not in kit.pieces]
+    capped.append("cloth cap")  # a piece that changes is also judged alone
+    assert [name for name, _ in rows_under(page, "Kit")] == ["Bo (in Wolves)", "Cy (in Wolves)", *capped]
+    assert f"{2 + len(capped)} kits change, as listed below" in words(page)
+    assert rows_under(page, "Can no longer be worn")[0][0] == "Ann (in Wolves)"
+    guards = {f"Guard {n}": piecemeal.wear("cloth cap", skill=n % 90) for n in range(600)}
+    party_file(piecemeal, "Watch", **guards)
+    assert f"{602 + len(capped)} kits change; the first 60 are listed" in words(app_at("Rules").page)
+
+
+def test_kits_that_are_only_read_are_in_players_words(piecemeal):
+    kit = piecemeal.wear("cloth cap", quickness_bonus=15)
+    party_file(piecemeal, "Wolves", Ann=kit)
+    assert "Ann wears cloth cap; Quickness bonus 15." in words(app_at("Party").page)
+    panel = al.panels.house_rules(piecemeal.amend(pieces={"cloth cap": {"price": 77}}), [kit])
+    assert rows_under(panel, "Kit")[0][0] == "cloth cap; Quickness bonus 15"
+
+
+def test_the_blank_attack_table_is_read_once_it_is_filled_in(piecemeal, monkeypatch):
+    page = app_at("Rules").page
+    files = sent(page, monkeypatch)
+    move(page, blank_table=True)
+    blank = files["attack-table.csv"]
+
+    def send(data):
+        return move(page, upload_attack=({"name": "maul.csv", "size": len(data), "content": data},))
+
+    assert "nothing in column AT" in send(blank)
+    table = pd.read_csv(io.BytesIO(blank), index_col=0).astype(object)
+    table.loc[150], table.loc[2] = "12B", "F"
+    assert "Added maul from maul.csv: a melee weapon that fumbles up to 2." in send(table.to_csv().encode())
