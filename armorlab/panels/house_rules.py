@@ -56,7 +56,7 @@ class HouseRules(KeepingPanel):
         self._editors = RuleEditors(self, book, lambda: self.rules, self._keep)
         self._tables = {table.name: table for table in book.system.tables if not table.derive}
         names, first = [(spoken(name), name) for name in self._tables], "pieces" if "pieces" in self._tables else None
-        self._table = self.on(controls.choice("Table to change when you upload a CSV", names, first))
+        self._table = self.on(controls.choice("Table that your CSV changes", names, first))
         numeric = compare.numeric_stats(book)
         stats = [(stat.label, stat.name) for stat in book.system.stats if stat.name in numeric]
         self._stat = self.on(controls.choice("Show in the chart", [("whatever changes", ""), *stats]))
@@ -212,6 +212,8 @@ class HouseRules(KeepingPanel):
         if self._choice == BOOK and self._file.on_disk is None and not self._file.has_unsaved_changes:
             begins = f"Your first change begins {self._file.path.name}, and puts it in use for the campaign."
             above = html.news("You are playing by the book.", begins) + self._links
+        if rules != rules.book and rules.label == rules.book.label:  # so that no refusal seems to be the book's
+            rules = rules.labelled(self._file.path.stem)
         return rule_effects.view(rules, moved, saved, self._stat.value or None, above)
 
 

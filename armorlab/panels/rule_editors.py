@@ -84,7 +84,8 @@ class RuleEditors:
         blank = controls.button("Blank table to fill in", "download")
         self._panel.on(blank, lambda _: self._panel.download({"attack-table.csv": weapon_files.blank_table()}))
         row = controls.grid([*self._weapon.values(), blank, upload], "minmax(0, 1fr) 130px 130px 190px 190px")
-        return widgets.VBox([widgets.HTML(html.block(html.note(weapon_files.LAYOUT))), row])
+        advice = widgets.HTML(html.block(html.note(weapon_files.LAYOUT)), layout={"padding": "0 0 8px"})
+        return widgets.VBox([advice, row])
 
     def _add_weapon(self, table: Path) -> None:
         name, fumble, missile = (None if is_blank(each.value) else each.value for each in self._weapon.values())

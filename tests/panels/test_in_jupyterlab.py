@@ -130,9 +130,9 @@ def test_a_roster_downloads(chromium, server, home):
     with browser.notebook(chromium, server, "12-party.ipynb") as page:
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
-        assert download.value.suggested_filename == "party.xlsx"
-        download.value.save_as(home / "down.xlsx")
-    assert list(al.roster_kits(home / "down.xlsx", al.load("piecemeal"))) == ["Topo", "Rio", "Golfarb", "Hireling"]
+        assert download.value.suggested_filename == "party.csv"
+        download.value.save_as(home / "down.csv")
+    assert list(al.roster_kits(home / "down.csv", al.load("piecemeal"))) == ["Topo", "Rio", "Golfarb", "Hireling"]
 
 
 def test_the_printed_export_command_works_in_the_terminal(chromium, server, home):

@@ -211,7 +211,9 @@ def sent(panel, monkeypatch):
 
 
 @pytest.mark.parametrize("restarts", [False, True])
-@pytest.mark.parametrize(("button", "worn"), [("Give the kit back", "chain mail"), ("Leave them as they were", "ring mail")])
+@pytest.mark.parametrize(
+    ("button", "worn"), [("Give the kit back", "chain mail"), ("Leave them as they were", "ring mail")]
+)
 @pytest.mark.parametrize(("name", "mine"), [("", "splint mail"), ("Me", "splint mail"), ("Me", "splint mail; buckler")])
 def test_a_fitting_ends_in_the_kit_that_was_set_aside(adnd, restarts, button, worn, name, mine):
     path = party_file(adnd, "Wolves", Ann=adnd.wear("leather"), Bo=adnd.wear("ring mail"))
@@ -309,7 +311,8 @@ def test_the_kits_counted_are_those_listed_and_members_are_among_them(piecemeal,
     capped.append("cloth cap")  # a piece that changes is also judged alone
     assert [name for name, _ in rows_under(page, "Kit")] == ["Bo (in Wolves)", "Cy (in Wolves)", *capped]
     assert f"{2 + len(capped)} kits change, as listed below" in words(page)
-    assert rows_under(page, "Can no longer be worn")[0][0] == "Ann (in Wolves)"
+    who, why = rows_under(page, "Can no longer be worn")[0]
+    assert who == "Ann (in Wolves)" and "mail cowl" in why and "harsh" in why
     guards = {f"Guard {n}": piecemeal.wear("cloth cap", skill=n % 90) for n in range(600)}
     party_file(piecemeal, "Watch", **guards)
     assert f"{602 + len(capped)} kits change; the first 60 are listed" in words(app_at("Rules").page)
