@@ -44,6 +44,11 @@ class PageHandler(JupyterHandler):
         no_cdn = {"fullMathjaxUrl": None, "mathjaxConfig": None}
         self.write(parts.body(config | no_cdn | {"kernelId": page.kernel_id}, page.model_id, xsrf))
 
+    @web.authenticated
+    async def post(self) -> None:
+        """The page says that it is closing."""
+        await self.settings["armorlab_kernels"].give_back(self.get_argument("kernel"))
+
 
 class FilesHandler(JupyterHandler):
     """Voila would give the folder's pictures to anybody. The server's own address for files asks for the token."""

@@ -21,24 +21,27 @@ class Page(NamedTuple):
 
 
 class Kernels:
-    """Hands each visitor a kernel of their own, and ends it when its page has been away for `grace` seconds."""
+    """Hands each visitor a kernel of their own, until the page is closed or has been away for `grace` seconds."""
 
     def __init__(self, manager: Any, widget: str, folder: str, spares: int, grace: float) -> None:
         self._manager, self._folder, self._wanted, self._grace = manager, folder, spares, grace
-        self._code = f"import armorlab as al\npage = {widget}"
+        self._code = f"import armorlab as al, ipywidgets\nipywidgets.Widget.close_all()\npage = {widget}"
         self.stopped = False
         self._spares: list[asyncio.Task[Page]] = []
         self._last_seen: dict[str, float] = {}
         self._crashed: set[str] = set()
 
-    async def _build(self, delay: float = 0) -> Page:
+    async def _start(self, delay: float = 0) -> Page:
         await asyncio.sleep(delay)
         kernel_id = await ensure_async(
             self._manager.start_kernel(kernel_name="python3", path=self._folder, extra_arguments=["--log-level=ERROR"])
         )
         kernel = self._manager.get_kernel(kernel_id)
         kernel.add_restart_callback(lambda: self._crashed.add(kernel_id))  # Jupyter starts it again, but empty
-        running = asyncio.create_task(self._run(kernel))
+        return await self._build(kernel_id)
+
+    async def _build(self, kernel_id: str) -> Page:
+        running = asyncio.create_task(self._run(kernel_id))
         try:
             while not running.done():
                 if not self._alive(kernel_id):  # it would never answer
@@ -51,9 +54,9 @@ class Kernels:
         finally:
             running.cancel()
 
-    async def _run(self, kernel: Any) -> str:
+    async def _run(self, kernel_id: str) -> str:
         """Make the widget, and give its id."""
-        client = kernel.client()
+        client = self._manager.get_kernel(kernel_id).client()
         client.start_channels()
         try:
             await client.wait_for_ready()
@@ -77,7 +80,7 @@ class Kernels:
 
     def _refill(self, delay: float) -> None:
         while len(self._spares) < self._wanted and not self.stopped:
-            self._spares.append(asyncio.create_task(self._build(delay)))
+            self._spares.append(asyncio.create_task(self._start(delay)))
 
     async def warm(self) -> None:
         """Build the spares. One that fails is tried again at a visit, where the reason can be shown."""
@@ -85,9 +88,15 @@ class Kernels:
         await asyncio.gather(*self._spares, return_exceptions=True)
 
     async def _spare(self) -> Page | None:
+        """Whichever spare is ready first."""
         while self._spares:
+            ready = next((spare for spare in self._spares if spare.done()), None)
+            if ready is None:
+                await asyncio.sleep(0.05)
+                continue
+            self._spares.remove(ready)
             with suppress(ArmorError):
-                page = await self._spares.pop(0)
+                page = ready.result()
                 if self._alive(page.kernel_id):
                     return page
                 await self._end(page.kernel_id)
@@ -95,19 +104,30 @@ class Kernels:
 
     async def take(self) -> Page:
         """A page that nobody else has."""
-        page = await self._spare() or await self._build()
+        page = await self._spare() or await self._start()
         self._last_seen[page.kernel_id] = time.monotonic()
         self._refill(REFILL_SECONDS)
         return page
 
+    async def give_back(self, kernel_id: str) -> None:
+        """Take back a closed page's kernel. It builds a page sooner than a new one, so it may be one more spare."""
+        if self._last_seen.pop(kernel_id, None) is None:
+            return
+        if self._alive(kernel_id) and len(self._spares) <= self._wanted:
+            self._spares.append(asyncio.create_task(self._build(kernel_id)))
+        else:
+            await self._end(kernel_id)
+
     async def sweep(self) -> None:
         """End the kernels of pages that went without a word, as when a browser crashes. An idle page is connected."""
+        lost = []
         for kernel_id, seen in list(self._last_seen.items()):
             if kernel_id in self._manager and self._manager.kernel_model(kernel_id)["connections"]:
                 self._last_seen[kernel_id] = time.monotonic()
             elif time.monotonic() - seen > self._grace:
                 del self._last_seen[kernel_id]
-                await self._end(kernel_id)
+                lost.append(kernel_id)
+        await asyncio.gather(*map(self._end, lost))
 
     def stop(self) -> None:
         """Build no more. The server ends the kernels."""

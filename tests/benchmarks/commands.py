@@ -22,7 +22,7 @@ def app_rows():
 
         yield "The app, from its address to a live page: first visit", shown(once(visit)[0])
         yield "The same, reloaded at once", shown(once(visit)[0])
-        yield "The same, reloaded at once again, when no spare kernel is left", shown(once(visit)[0])
+        yield "The slowest of 5 more reloads at once", shown(max(once(visit)[0] for _ in range(5)))
         time.sleep(20)
         yield "The same, reloaded 20 s later", shown(once(visit)[0])
 

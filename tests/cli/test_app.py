@@ -95,12 +95,15 @@ def test_the_page_is_whole_with_no_network_and_follows_the_browser(chromium, ser
         assert (page.outside, page.errors) == ([], [])
 
 
-def test_only_the_kernels_of_open_pages_are_kept(chromium, server):
+def test_kernels_serve_again_and_do_not_pile_up(chromium, server):
     with browser.app(chromium, server) as page:
-        first = kernel_of(page)
-        page.reload()
-        browser.wait_for_app(page)
-        until(lambda: first not in kernels(server))
+        used = [kernel_of(page)]
+        for _ in range(5):
+            page.reload()
+            browser.wait_for_app(page)
+            used.append(kernel_of(page))
+        assert len(set(used)) < len(used) and page.errors == []  # a closed page's kernel serves again
+        until(lambda: len(kernels(server)) <= 4)  # the page's own, two spares and one given back
         sent = DIRECT.open(browser.address(server, "armorlab-app")).read().decode()  # a page that never connects
         (abandoned,) = (kernel for kernel in kernels(server) if kernel in sent)
         until(lambda: abandoned not in kernels(server))

@@ -26,6 +26,10 @@ def box(page, label):
     return page.locator(f".widget-text:has(label:text-is('{label}')) input")
 
 
+def weapon(page):
+    return page.locator(".widget-dropdown:has(label:text-is('Weapon')) select:visible")
+
+
 def says(page, words):
     expect(page.get_by_text(words).filter(visible=True).first).to_be_visible()
 
@@ -76,6 +80,9 @@ def test_three_evenings_and_a_restart(chromium, tmp_path):
         a_player_dresses_and_saves(page)
         a_designer_changes_a_rule(page)
         a_game_master_records_a_battle(page)
+        press(page, "Compare")
+        browser.choose(page, "Weapon", "long bow")
+        expect(weapon(page)).to_have_value("long bow")
         press(page, "Convert")
         says(page, "Runners-up in AD&D")
         press(page, "Wear this")
@@ -94,6 +101,7 @@ def test_three_evenings_and_a_restart(chromium, tmp_path):
         says(page, "Undone: Bo took 24 hits")
         press(page, "Compare")
         says(page, "Mean rounds to fall")
+        expect(weapon(page)).to_have_value("long bow")
         press(page, "Shop")
         says(page, "Each dot is a kit")
         press(page, "Wear this")

@@ -40,14 +40,14 @@ def test_one_attacker_meets_every_page_and_outlasts_a_restart():
 def test_the_shop_is_as_it_was_left_in_each_system():
     app = shown(al.panels.armory())
     shop = page(app, "Shop")
-    shop.controls["Purse (pence)"].value, shop.controls["Must wear"].value = 431, "mail cowl"
+    shop.controls["Purse (pence)"].value, shop.controls["Must wear"].value = 731, "mail cowl"
     app.controls["System"].value = "adnd"
     assert shop.controls["Must wear"].value == ""
     again = shown(al.panels.armory())
     again.controls["System"].value = "piecemeal"
     shop = page(again, "Shop")
-    assert values(shop, "Purse (pence)", "Must wear") == [431, "mail cowl"]
-    assert shop.frontier.price.max() <= 431 and "mail cowl" in shop.kit.pieces
+    assert values(shop, "Purse (pence)", "Must wear") == [731, "mail cowl"]
+    assert shop.frontier.price.max() <= 731 and "mail cowl" in shop.kit.pieces
 
 
 def test_a_notebook_resumes_only_the_same_call_and_only_in_a_browser(piecemeal):
