@@ -82,3 +82,10 @@ kit = al.convert(al.load("impact").wear("soldier"), rules).kit
 rules.save("sixth.xlsx"), al.audit(rules), al.panels.wardrobe(kit), al.panels.converter(kit), al.odds(kit)
 print(al.systems().index[-1], kit, al.optimize(al.load("sixth.xlsx"), maximize="soak").soak[0])"""
     assert run(code, tmp_path) == "sixth heavy scaled; helm; shield 12\n"
+
+
+def test_panels_do_not_wait_for_a_parser_that_jsonschema_still_gets_when_it_asks():
+    code = """import sys, armorlab.panels, jsonschema
+print('rfc3987_syntax' in sys.modules)
+print([jsonschema.FormatChecker().conforms(text, 'iri') for text in ('http://example.org/\\xe9', 'no scheme')])"""
+    assert run(code) == "False\n[True, False]\n"

@@ -1,5 +1,6 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
+import armorlab.core.quick_jsonschema  # noqa: F401 (before Altair)
 from armorlab.charts import bands, bodies, changes, duels, frontiers, risks
 from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn

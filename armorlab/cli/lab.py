@@ -6,6 +6,7 @@ import sysconfig
 from pathlib import Path
 from urllib.parse import urlencode
 
+import armorlab.core.quick_jsonschema  # noqa: F401 (before Jupyter)
 from armorlab.cli.notebooks import copy_notebooks
 
 FIRST = "00-start.ipynb"

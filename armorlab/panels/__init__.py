@@ -1,5 +1,6 @@
 """Live panels for JupyterLab, each named for the question that it answers. All of them work with no network."""
 
+import armorlab.core.quick_jsonschema  # noqa: F401 (before Altair)
 from armorlab.panels.armory import armory
 from armorlab.panels.best_kit import best_kit
 from armorlab.panels.converter import converter

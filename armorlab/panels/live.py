@@ -12,6 +12,7 @@ import traitlets
 
 from armorlab.charts import outputs
 from armorlab.charts.plots import Layout, Rows, arrange
+from armorlab.charts.vega_script import vega_script
 from armorlab.render import html
 
 _SCRIPTS = ("keys.js", "connection.js", "live_plot.js", "live.js")
@@ -29,12 +30,10 @@ class View(NamedTuple):
 
 
 @cache
-def _script() -> str:
+def script() -> str:
     """Our scripts with Vega built in, so that nothing is fetched."""
-    import vl_convert
-
-    scripts = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    return vl_convert.javascript_bundle("\n".join(scripts))
+    ours = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    return "\n".join([vega_script(), *ours])
 
 
 def _json(rows: Rows) -> str:
@@ -54,7 +53,7 @@ class Live(anywidget.AnyWidget):
     frame: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self) -> None:
-        self._esm = _script()
+        self._esm = script()
         self._drawing: list[Any] | None = None
         self._on_paper: dict[str, Any] = {}
         self._above = ""

@@ -98,7 +98,7 @@ class LivePlot {
     for (const name of this.names) spec.datasets[name] = JSON.parse(rows[name]);
     if (this.stretches) spec.width = Math.max(NARROWEST_PLOT, room - 80);
     const target = document.createElement("div");
-    const { view } = await vegaEmbed(target, spec, { actions: false, renderer: "svg" });
+    const { view } = await armorlabEmbed(target, spec, { actions: false, renderer: "svg" });
     view.addEventListener("click", (_, item) => item?.datum?.pick != null && this.onPick(item.datum.pick));
     this.close();
     this.box.replaceChildren(target);
