@@ -187,7 +187,9 @@ def losses(done: Conversion) -> str:
 
 def runners_up(done: Conversion, heading: str = "Runners-up") -> str:
     """The next best conversions and why each lost, folded away; nothing if there are none."""
-    rows = [(i, kit_words(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)]
+    rows = [
+        (i, kit_words(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)
+    ]
     return folded(f"{heading} ({len(rows)})", table(["Choice", "Kit", "Why it lost"], rows)) if rows else ""
 
 
