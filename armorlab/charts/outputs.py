@@ -8,6 +8,7 @@ import base64
 import hashlib
 import io
 import json
+import os
 import re
 from functools import cache
 from typing import Any, TypeVar
@@ -17,6 +18,9 @@ import altair as alt
 AnyChart = TypeVar("AnyChart", bound=alt.TopLevelMixin)
 VEGA = "application/vnd.vega.v5+json"
 """JupyterLab draws only Vega 5. Ours is made for Vega 6, and a browser test holds that both draw each chart alike."""
+VEGA_LITE = "application/vnd.vegalite.v6+json"
+EXPORT = "ARMORLAB_EXPORT"
+"""The environment variable that is set in the kernel of an export."""
 SCALE = 1.5
 INK, SOFT_INK = "#222222", "#555555"
 """Whatever is drawn in these takes the page's text colour, so that it shows in a light theme and in a dark one."""
@@ -72,17 +76,33 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(lasting.encode()).hexdigest()[:12]
 
 
-def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The outputs for a Vega-Lite spec, and their metadata."""
+def is_for_export() -> bool:
+    """Whether outputs go to an exported page, which draws its own pictures."""
+    return EXPORT in os.environ
+
+
+def picture(spec: dict[str, Any], may_fetch: bool = True) -> tuple[str, int]:
+    """Vega-Lite as a small PNG in base64, and the width to show it at."""
     import vl_convert
     from PIL import Image
 
+    drawn = vl_convert.vegalite_to_png(spec, scale=SCALE, allowed_base_urls=None if may_fetch else [])
+    whole, small = Image.open(io.BytesIO(drawn)).convert("RGB"), io.BytesIO()
+    whole.quantize(128, Image.Quantize.FASTOCTREE).save(small, "PNG")
+    return base64.b64encode(small.getvalue()).decode(), round(whole.width / SCALE)
+
+
+def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The outputs for a Vega-Lite spec, and their metadata."""
+    if is_for_export():
+        return {VEGA_LITE: spec, "text/plain": label}, {}
+    import vl_convert
+
     vega = vl_convert.vegalite_to_vega(spec) | {"$schema": "https://vega.github.io/schema/vega/v5.json"}
-    picture, small = Image.open(io.BytesIO(vl_convert.vega_to_png(vega, scale=SCALE))).convert("RGB"), io.BytesIO()
-    picture.quantize(128, Image.Quantize.FASTOCTREE).save(small, "PNG")
-    outputs = {VEGA: themed(vega), "image/png": base64.b64encode(small.getvalue()).decode(), "text/plain": label}
+    png, width = picture(spec)
     options = {"actions": False, "renderer": "svg"}  # a canvas would keep its colours when the theme changes
-    return outputs, {"image/png": {"width": round(picture.width / SCALE)}, VEGA: {"embed_options": options}}
+    outputs = {VEGA: themed(vega), "image/png": png, "text/plain": label}
+    return outputs, {"image/png": {"width": width}, VEGA: {"embed_options": options}}
 
 
 class _Offline:
@@ -125,6 +145,6 @@ def offline(chart: AnyChart) -> AnyChart:
 
 
 def everywhere() -> None:
-    """Make every Altair chart show as ours do. Only the kernel that an export starts calls this."""
+    """Make every Altair chart show as ours do. Only the kernels of `export` and `refresh` call this."""
     alt.renderers.register("armorlab", lambda spec, **_: bundle(spec, f"<chart {digest(spec)}>"))
     alt.renderers.enable("armorlab")

@@ -46,6 +46,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     if command == "export":
         parser.add_argument("-o", "--output", type=Path, help="the page to write (default: beside the notebook)")
         parser.add_argument("--hide-code", action="store_true", help="show only the text and the results")
+        also = "a file for readers to download too, such as a roster; may be repeated"
+        parser.add_argument("--attach", type=Path, action="append", default=[], metavar="FILE", help=also)
     return parser
 
 
@@ -70,9 +72,9 @@ def _run(words: list[str]) -> None:
         return open_app(_at_home(given.dir), flags)
     given = _parser(command).parse_args(words[1:])
     if command == "export":
-        from armorlab.cli.export import export
+        from armorlab.cli.export.command import export
 
-        return print(f"Wrote {export(given.notebooks[0], given.output, given.hide_code, given.timeout)}")
+        return print(*export(given.notebooks[0], given.output, given.hide_code, given.timeout, given.attach), sep="\n")
     from armorlab.cli.refresh import refresh
 
     for path in given.notebooks:

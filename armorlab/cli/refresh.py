@@ -3,9 +3,13 @@
 import glob
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import armorlab.core.quick_jsonschema  # noqa: F401 (before Jupyter)
+
+# isort: split
 import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
@@ -31,8 +35,13 @@ def read(path: Path) -> Any:
         raise ArmorError(f"{path.name} is not a Jupyter notebook. Give the path of an .ipynb file.") from None
 
 
-def run(notebook: Any, path: Path, timeout: int) -> Any:
-    """The notebook from `path` after running every cell in a new kernel, in its own folder. The file is not changed."""
+def written(notebook: Any) -> bytes:
+    """A notebook as its file holds it."""
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def run(notebook: Any, path: Path, timeout: int, first: str = OFFLINE, env: Mapping[str, str] | None = None) -> Any:
+    """The notebook from `path` after running `first` and then every cell, in a new kernel in its own folder."""
     reached: list[tuple[int, Any]] = []
     client = NotebookClient(
         notebook,
@@ -41,11 +50,11 @@ def run(notebook: Any, path: Path, timeout: int) -> Any:
         record_timing=False,
         coalesce_streams=True,
         resources={"metadata": {"path": str(path.parent)}},
-        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={OFFLINE}"],
+        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={first}"],
         on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
     )
     try:
-        client.execute(env=os.environ | {"TQDM_DISABLE": "1"})
+        client.execute(env=os.environ | {"TQDM_DISABLE": "1", **(env or {})})
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         number, cell = reached[-1]
         if isinstance(error, CellExecutionError):
@@ -58,23 +67,22 @@ def run(notebook: Any, path: Path, timeout: int) -> Any:
             )
         source = re.sub(r"(?m)^", "    ", cell.source)
         raise ArmorError(f"Cell {number} of {path.name} failed, so nothing was written.\n{source}\n{why}") from None
-    notebook.metadata.pop("widgets", None)
     return notebook
 
 
-def still(notebook: Any, keep_charts: bool) -> Any:
-    """Drop the outputs that need a kernel, so that a panel shows its picture. Charts stay live if `keep_charts`."""
+def still(notebook: Any) -> Any:
+    """Drop the outputs that need a kernel or a script, so that a chart or a panel shows its picture."""
+    notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            data = output.get("data", {})
-            if data.pop(WIDGET, None) or not keep_charts:
-                data.pop(VEGA, None)
-                output.get("metadata", {}).pop(VEGA, None)
+            for kind in (WIDGET, VEGA):
+                output.get("data", {}).pop(kind, None)
+                output.get("metadata", {}).pop(kind, None)
     return notebook
 
 
 def refresh(path: Path, timeout: int) -> None:
     """Run a notebook and save it with pictures and digests in place of live outputs."""
-    notebook = still(run(read(path), path, timeout), keep_charts=False)
+    notebook = still(run(read(path), path, timeout))
     notebook.metadata["language_info"] = {"name": "python"}
-    disk.replace_file(path, (nbformat.writes(notebook) + "\n").encode())
+    disk.replace_file(path, written(notebook))

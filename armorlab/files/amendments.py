@@ -13,7 +13,7 @@ from armorlab.core.names import Names, listed, quote
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.sheets import Sheet
 from armorlab.core.tables import Table
-from armorlab.files import documents
+from armorlab.files import disk, documents, published
 
 _DESCRIPTION = ("piece", "material", "coverage")
 """Columns beside a piece that stand for its row in the construction table."""
@@ -74,6 +74,8 @@ def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str
             raise ArmorError(f"{workbook.place(title)}: did you mean {near!r}? Rename the sheet.")
     if not found:
         raise ArmorError(f"{workbook.name} has no sheet named for a table. Name each one {listed(rules.tables, 'or')}.")
+    if source is not workbook:
+        published.announce(disk.as_path(source), workbook, rules.tables)
     return found
 
 

@@ -17,7 +17,7 @@ from armorlab.core.kit import Kit, as_kit
 from armorlab.core.names import Names, of_systems, quote
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.tables import SETTINGS
-from armorlab.files import disk, documents, frames, history, kit_lists, roster_files, saving, workbooks
+from armorlab.files import disk, documents, frames, history, kit_lists, published, roster_files, saving, workbooks
 from armorlab.files.edits import Edit
 from armorlab.files.kit_lists import Entry
 from armorlab.files.roster_sheet import RosterSheet
@@ -50,7 +50,9 @@ def _system_of(name: str, data: bytes) -> str:
 
 @lru_cache(maxsize=16)
 def _rules_in(file: Path, data: bytes, book: Ruleset) -> Ruleset:
-    rules = workbooks.read(documents.workbook(file.name, data), lambda _: book)
+    workbook = documents.workbook(file.name, data)
+    rules = workbooks.read(workbook, lambda _: book)
+    published.announce(file, workbook, rules.tables)
     return (rules.labelled(file.stem) if rules.label == book.label else rules).loaded_from(file)
 
 

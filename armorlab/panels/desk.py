@@ -118,6 +118,15 @@ class Desk:
         plain = "".join(sentence for sentence in sentences if not _PYTHON.search(sentence))
         return plain if plain and self.is_shared else why
 
+    def bookmark(self) -> Callable[[], None]:
+        """A function that takes back every change of kit from now on."""
+        steps, at, displaced, remark = list(self._steps), self._at, dict(self._displaced), self.remark
+
+        def go_back() -> None:
+            self._steps, self._at, self._displaced, self.remark = list(steps), at, dict(displaced), remark
+
+        return go_back
+
     def rules(self, system: str) -> Ruleset:
         """The rules in use for one of the shelf's systems."""
         return self.kit.rules if system == self.now.system else self.shelf[system]

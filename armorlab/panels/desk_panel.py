@@ -1,12 +1,13 @@
 """A panel that works at a desk: it says which rules it uses, and is laid out anew when they change."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import Campaign
-from armorlab.panels import bars
+from armorlab.panels import bars, positions
 from armorlab.panels.desk import Desk
 from armorlab.panels.memory import KeptControls
 from armorlab.panels.panel import Panel
@@ -85,6 +86,21 @@ class DeskPanel(Panel):
     def try_example(self, example: Kit) -> None:
         """Put on an example."""
         self.desk.try_example(example)
+
+    def live_control(self, label: str, values: Iterable[Any] | None) -> positions.LiveControl:
+        """One of the controls, as a page has it. A reader there has no kit of their own to start from."""
+        return positions.live_control(label, self.controls[label], values, unwanted=bars.OWN)
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings the desk and the panel back to where they now stand."""
+        desk_back, sliders_back = self.desk.bookmark(), super().bookmark()
+
+        def go_back() -> None:
+            desk_back()
+            self.refresh()  # another system has other sliders
+            sliders_back()
+
+        return go_back
 
     def refuse(self, why: str) -> None:
         """Show what went wrong, over the last good view."""

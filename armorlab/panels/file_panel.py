@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from armorlab.core.errors import ArmorError
 from armorlab.files import csv_file, disk, documents
@@ -40,6 +40,12 @@ class KeepingPanel(DeskPanel):
         languages = [(f"{language} ({name})", name) for name, language in csv_file.WINDOWS_ENCODINGS.items()]
         self._encoding = self.on(controls.choice("Letters read as", languages), self._recode)
         self._encoding.tooltip = "The file does not say which alphabet it uses. If names look wrong, choose another."
+
+    def keep_live(self, *controls: Any) -> NoReturn:
+        """Refuse, since moving these controls changes a file."""
+        raise ArmorError(
+            "This panel's controls change its file, so none can stay live. To let readers vary a rule, use al.what_if."
+        )
 
     def first_version(self) -> Version | None:
         """The version to begin with, for a file that has no history."""

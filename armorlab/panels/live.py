@@ -16,7 +16,7 @@ from armorlab.charts.vega_script import vega_script
 from armorlab.render import html
 
 _SCRIPTS = ("keys.js", "connection.js", "live_plot.js", "live.js")
-_STYLES = ("live.css", "wardrobe.css")
+STYLES = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("live.css", "wardrobe.css"))
 
 
 class View(NamedTuple):
@@ -46,17 +46,18 @@ def _json(rows: Rows) -> str:
 
 
 class Live(anywidget.AnyWidget):
-    """Holds a chart's drawing in `spec`, and its rows and words in `frame`."""
+    """Holds a chart's drawing in `spec`, and its rows and words in `frame`. An export adds other `positions`."""
 
-    _css = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _STYLES)
+    _css = STYLES
     spec = traitlets.Unicode("").tag(sync=True)
     frame: Any = traitlets.Dict().tag(sync=True)
+    positions: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self) -> None:
         self._esm = script()
         self._drawing: list[Any] | None = None
         self._on_paper: dict[str, Any] = {}
-        self._above = ""
+        self._above = self.refusal = ""
         super().__init__(frame={"rows": {}, "above": "", "below": "", "count": 0})
 
     def show(self, view: View) -> None:
@@ -78,12 +79,12 @@ class Live(anywidget.AnyWidget):
                     [{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named
                 ]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
-            self._above = html.block(view.above)
+            self._above, self.refusal = html.block(view.above), ""
             self._post(rows=rows, above=self._above, below=html.block(view.below), beside=view.beside)
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""
-        numbers = "" if stale else self._above
+        numbers, self.refusal = "" if stale else self._above, message
         self._post(above=html.problem(message) + numbers, stale=stale)
 
     def wait(self) -> None:

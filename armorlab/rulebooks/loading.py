@@ -14,7 +14,7 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.names import Names, of_systems, quote
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import System
-from armorlab.files import disk, documents, workbooks
+from armorlab.files import disk, documents, published, workbooks
 
 _LISTED_FIRST = ("piecemeal", "adnd", "dicerank", "zones", "impact")
 _NOT_SYSTEMS = ("loading", "defined")
@@ -99,6 +99,7 @@ def load(
         workbook = documents.workbook(file.name, disk.read(file))
         rules = workbooks.read(workbook, lambda name: book_for(name, own, file.name))
         rules = rules.labelled(label or rules.label).loaded_from(file)
+        published.announce(file, workbook, rules.tables)
     else:
         raise ArmorError(f"al.load opens a system's name or an .xlsx workbook. For {file.name}, use rules.amend.")
     for name in settings:
