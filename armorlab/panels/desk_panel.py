@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from armorlab.charts import outputs
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import Campaign
@@ -123,6 +124,8 @@ class DeskPanel(Panel):
             self.desk.settle()
             for bar in self._bars:
                 bar.follow()
+            if outputs.is_for_export():
+                self.live.frame = self.live.frame | {"settings": positions.settings(self.controls)}
 
     def follow(self) -> None:
         """Set the panel's own controls from the desk."""

@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, ENDLESS, Field, several, show
 from armorlab.core.names import Names, quote
+from armorlab.render import html
 
 MOST_POSITIONS = 2_000
 Wanted = str | Mapping[str, Iterable[Any]]
@@ -99,9 +100,20 @@ def check_count(counts: Mapping[str, int]) -> None:
         )
 
 
+def settings(controls: Mapping[str, Any]) -> str:
+    """Where the controls stand, for the reader of a page, who sees only the live ones."""
+    said = []
+    for label, control in controls.items():
+        value = getattr(control, "value", None)
+        if label and value not in (None, "", ()) and value is not False and control.layout.display != "none":
+            said.append(f"{label}: {getattr(control, 'label', None) or show(value)}")
+    return html.block(html.folded("What these figures assume", "".join(map(html.line, said))))
+
+
 def screen(spec: str, frame: Mapping[str, Any]) -> dict[str, Any]:
     """What a page shows of a `Live` widget. What stands beside the plots is for clicking, so it is left out."""
-    return {"spec": spec} | {name: frame[name] for name in ("rows", "above", "below")}
+    below = frame["below"] + frame.get("settings", "")
+    return {"spec": spec, "rows": frame["rows"], "above": frame["above"], "below": below}
 
 
 def packed(controls: Iterable[LiveControl], screens: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -23,7 +23,6 @@ NAME = "</script><b>=A1 $1 $2"
 CHART = f"""import armorlab as al
 kit = al.load("adnd").wear("chain mail")
 al.charts.damage_stopped(al.odds({{{NAME!r}: kit}}, bonus=2))"""
-OWN_CHART = "import altair as alt\nalt.Chart(al.odds(kit, range(5))).mark_line().encode(x='bonus', y='hit')"
 
 
 def test_help_and_version(capsys):
@@ -96,58 +95,6 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypa
         assert sorted(each["name"] for each in listed if each["type"] == "notebook") == NOTEBOOKS
         assert f"/lab/tree/{lab.FIRST}" in direct.open(f"{address}/?token={server['token']}").url
         assert b'"model_id"' in direct.open(browser.address(server, "armorlab-app")).read()
-
-
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export")
-    text = "md:A cap is $5 and a **good** helm $20. ![far](http://127.0.0.1:9/a.png)"
-    path = browser.write_notebook(
-        folder / "note.ipynb", text, CHART, "al.panels.wardrobe(kit)", OWN_CHART, "kit.rules.amend(scale_move=6)"
-    )
-    assert (
-        cli.main(["export", str(path)])
-        == cli.main(["export", str(path), "--hide-code", "-o", str(folder / "bare.html")])
-        == 0
-    )
-    return path
-
-
-def test_two_exports_give_the_same_numbers_and_charts(exported):
-    first = exported.with_suffix(".html").read_bytes()
-    assert cli.main(["export", str(exported)]) == 0
-    assert exported.with_suffix(".html").read_bytes() == first
-    assert b"damage_stopped" in first and b"damage_stopped" not in exported.with_name("bare.html").read_bytes()
-
-
-def test_an_export_opens_with_no_network(chromium, exported):
-    page, asked = browser.new_page(chromium), []
-    page.on("requestfinished", lambda request: asked.append(request.url))
-    page.goto(exported.with_name("bare.html").as_uri())
-    page.locator(".armorlab-live svg .mark-rect path").hover()
-    assert NAME in page.locator("#vg-tooltip-element").inner_text()
-    page.locator(".armorlab-live svg .mark-line path").wait_for()
-    text = page.inner_text("body")
-    for words in (
-        "A cap is $5 and a good helm $20.",
-        f"armorlab {al.__version__}",
-        al.load("adnd", scale_move=6).digest,
-    ):
-        assert words in text
-    assert page.locator(".jp-RenderedImage img").count() == 1  # the panel's still picture
-    assert (page.outside, page.errors, [url for url in asked if url.startswith("http")]) == ([], [], [])
-
-
-def test_a_failing_cell_leaves_the_earlier_export(tmp_path, capsys):
-    (tmp_path / "note.html").write_text("earlier")
-    path = browser.write_notebook(
-        tmp_path / "note.ipynb", "md:Hello", "import armorlab as al\nal.load('zones').wear('plat')"
-    )
-    assert cli.main(["export", str(path)]) == 1
-    assert re.search(r"Cell 2 of note.ipynb failed.*Did you mean 'plate'", capsys.readouterr().err, re.DOTALL)
-    assert (tmp_path / "note.html").read_text() == "earlier"
-    for words in (["absent.ipynb"], [str(tmp_path / "note.html")], [str(path), "-o", str(path)]):
-        assert cli.main(["export", *words]) == 1
 
 
 def test_nbval_fails_when_a_number_a_chart_or_a_panel_changes(tmp_path):

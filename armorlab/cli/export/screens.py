@@ -67,4 +67,4 @@ def of_panel(state: Mapping[str, Any]) -> Screens:
     on_paper = spec | {"datasets": spec.get("datasets", {}) | rows, "background": outputs.STYLE["background"]}
     picture = _picture(on_paper) if spec["vconcat"] else ("", 0)
     recorded = state.get("positions") or positions.packed([], [screen])
-    return Screens(_packed(recorded), *picture, frame["above"], frame["below"], is_panel=True)
+    return Screens(_packed(recorded), *picture, screen["above"], screen["below"], is_panel=True)
