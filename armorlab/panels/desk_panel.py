@@ -1,12 +1,14 @@
 """A panel that works at a desk: it says which rules it uses, and is laid out anew when they change."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
+from armorlab.charts import outputs
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import Campaign
-from armorlab.panels import bars
+from armorlab.panels import bars, positions
 from armorlab.panels.desk import Desk
 from armorlab.panels.memory import KeptControls
 from armorlab.panels.panel import Panel
@@ -86,6 +88,21 @@ class DeskPanel(Panel):
         """Put on an example."""
         self.desk.try_example(example)
 
+    def live_control(self, label: str, values: Iterable[Any] | None) -> positions.LiveControl:
+        """One of the controls, as a page has it. A reader there has no kit of their own to start from."""
+        return positions.live_control(label, self.controls[label], values, unwanted=bars.OWN)
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that brings the desk and the panel back to where they now stand."""
+        desk_back, sliders_back = self.desk.bookmark(), super().bookmark()
+
+        def go_back() -> None:
+            desk_back()
+            self.refresh()  # another system has other sliders
+            sliders_back()
+
+        return go_back
+
     def refuse(self, why: str) -> None:
         """Show what went wrong, over the last good view."""
         super().refuse(self.desk.worded(why))
@@ -107,6 +124,8 @@ class DeskPanel(Panel):
             self.desk.settle()
             for bar in self._bars:
                 bar.follow()
+            if outputs.is_for_export():
+                self.live.frame = self.live.frame | {"settings": positions.settings(self.controls)}
 
     def follow(self) -> None:
         """Set the panel's own controls from the desk."""
