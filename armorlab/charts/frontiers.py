@@ -9,6 +9,7 @@ from armorlab.charts.plots import BLUE, GREY, INK, RED, SKY, YELLOW, Chart, Data
 from armorlab.core.names import Names
 from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.render import html
 
 
 def _draw(rows: Data, x: Axis, y: Axis, weight: str, flip: bool, width: int) -> Chart:
@@ -50,7 +51,8 @@ def frontier(
     name = Names([*odds, *rules.stat_names]).find(searched if by is None else by, "stat", rules.label)
     stat = foes.stat(name) if name in odds else system.stat(name)
     rows = columns(kits, "al.frontier", pieces="pieces", level=stat.name)
-    rows = rows.assign(pick=kits.index, chosen=kits.index == chosen)
+    words = [html.stored_words(rules, str(text)) for text in rows["pieces"]]
+    rows = rows.assign(pieces=words, pick=kits.index, chosen=kits.index == chosen)
     if rows["level"].dtype == bool:
         rows["level"] = rows["level"].astype(int)
     costs = [system.stat(name) for name in Query(rules).costs if name in kits]

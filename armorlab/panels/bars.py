@@ -47,7 +47,7 @@ class RulesBar:
     def __init__(self, panel: Controlled, desk: Desk, switch: Callable[[str], None]) -> None:
         self._desk, self._panel = desk, panel
         self._system = panel.on(controls.choice("System", []), switch)
-        self._rules = panel.on(controls.choice("Rules", []), desk.use)
+        self._rules = panel.on(controls.choice("Rules", []).add_class("armorlab-rules"), desk.use)
         self._rules.tooltip = "The book, or any workbook of house rules in this folder"
         self._status = widgets.HTML()
         self.choices = [self._system, self._rules] if len(desk.shelf.given) > 1 else [self._rules]
@@ -135,7 +135,7 @@ def rows(rules: RulesBar, kit: KitBar | None) -> list[Any]:
     """The bars, laid out."""
     if kit is None:
         return [controls.grid(rules.choices, 3), rules.foot]
-    lists = "minmax(0, 1fr) " * (len(rules.choices) + 1)
+    lists = "minmax(0, 2fr) " * (len(rules.choices) - 1) + "minmax(0, 3fr) minmax(0, 2fr) "
     return [
         controls.grid([*rules.choices, *kit.keeping], f"{lists}repeat(4, auto)"),
         controls.grid(kit.picking, "280px minmax(0, 1fr)"),

@@ -230,7 +230,7 @@ class Shop(DeskPanel):
             value = f"{row[level.name]:.0%}" if level.unit == foes.CHANCE else show(row[level.name])
             figures = [f"{level.label} {value}"]
             figures += [f"{show(row[cost.name])} {cost.unit or cost.name}" for cost in costs]
-            labels.append(f"{', '.join(figures)}: {row['pieces']}")
+            labels.append(f"{', '.join(figures)}: {html.stored_words(query.rules, row['pieces'])}")
         controls.offer(self._choice, [(label, i) for i, label in enumerate(labels)][::-1], self._chosen)
         self._refusal, self._is_searching, self._wear.disabled = "", False, False
 
@@ -270,7 +270,7 @@ class Shop(DeskPanel):
         """The wearer's details, if any are not the usual ones."""
         kit = self.desk.kit
         own = [(kit.rules.options[name], kit.given[name]) for name in personal(kit) if name in kit.given]
-        details = "; ".join(f"{field.label or field.name}: {show(value)}" for field, value in own)
+        details = "; ".join(f"{field.label or field.name}: {show(field.worded(value))}" for field, value in own)
         return html.note(f"Shopping for the current kit's wearer. {details}.") if own else ""
 
     def refresh(self) -> None:
@@ -292,8 +292,8 @@ class Shop(DeskPanel):
         if self._foe:
             cost += html.block(kit_odds.beside_unarmored(kit, *(control.value for control in self._foe)))
         new = [each for each in kit.worn if each not in self._had]
-        buying = html.news("To buy:", kit_text.write(new, {})) if self._had else ""
-        below = html.line(str(kit)) + buying + html.note(self._hint(self._stock)) + self._for_whom()
+        buying = html.news("To buy:", html.stored_words(kit.rules, kit_text.write(new, {}))) if self._had else ""
+        below = html.line(html.kit_words(kit)) + buying + html.note(self._hint(self._stock)) + self._for_whom()
         return View([plots], html.stats(kit, size=17) + cost, below)
 
 

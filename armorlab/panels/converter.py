@@ -129,7 +129,9 @@ class Converter(KitPanel):
                 details.append(html.folded(f"What {title} changes or loses ({len(done.summary)})", html.losses(done)))
             stat = kit.rules.system.stat(kit.rules.system.headline)
             plots.append(bodies.body(kit, title, 0.7, protection.MATERIALS))
-            rows.append((kit.rules.title, html.kit_words(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity))
+            rows.append(
+                (kit.rules.title, html.kit_words(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity)
+            )
         below = html.table(["System", "Kit", "Result", "Fidelity"], rows)
         below += html.note("Fidelity runs from 0, for nothing alike, to 1, for nothing changed.")
         if self._offered:

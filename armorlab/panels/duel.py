@@ -1,6 +1,8 @@
 """One attacker against kits from several systems."""
 
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ import pandas as pd
 from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import duels
 from armorlab.charts.plots import Plot
+from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.system import HIT_POINTS
@@ -22,6 +25,8 @@ from armorlab.panels.shelf import Shelf
 from armorlab.render import html
 from armorlab.rulebooks.loading import load, system_names
 
+_SHOWN = ("hit", "critical", "mean_damage")
+
 
 def _numbers(found: pd.DataFrame, systems: dict[str, str]) -> str:
     columns = (found[name].tolist() for name in ("kit", "hit", "mean_damage", "unit", "mean_rounds", "origin"))
@@ -29,7 +34,7 @@ def _numbers(found: pd.DataFrame, systems: dict[str, str]) -> str:
         [kit, systems[kit], f"{hit:.0%}", f"{round(mean, DECIMALS):.2f} {unit}", lasting(rounds), origin]
         for kit, hit, mean, unit, rounds, origin in zip(*columns, strict=True)
     ]
-    headings = ["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Attack rule"]
+    headings = ["Kit", "System", "Hit", "Damage a round", "Mean rounds to fall", "Origin"]
     if "critical" in found:
         headings.insert(3, "Critical")
         for row, chance in zip(rows, found["critical"].tolist(), strict=True):
@@ -80,11 +85,21 @@ class Duel(Fight):
                 return duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=kit.rules), 290)
         return duels.or_more(self.rows(odds.damage_odds, kits), (290, 150))
 
+    def _origin(self, kit: Kit, row: Mapping[Any, Any]) -> str:
+        """What a kit's odds rest on. That is house rules only if the book would give other odds, or none."""
+        if kit.rules.amended:
+            with suppress(ArmorError):
+                by_book = kit.rules.book.amend(**kit.rules.settings).wear(str(kit))
+                usual = odds.odds(by_book, **self.attacker(kit)).iloc[0]
+                if all(math.isclose(row[name], usual[name]) for name in _SHOWN if name in usual):
+                    return str(usual["origin"])
+        return str(row["origin"])
+
     def outcome(self) -> View:
         """Charts and numbers for each unit of harm, apart. Hit points come first, and the first have most charts."""
         systems = dict(zip(self.kits, titles(kit.rules for kit in self.kits.values()), strict=True))
         units = {name: fights.combat(kit.rules).unit for name, kit in self.kits.items()}
-        plots, numbers = list[list[Plot]](), ""
+        plots, numbers, marks = list[list[Plot]](), "", list[str]()
         for unit in sorted(dict.fromkeys(units.values()), key=lambda each: each != HIT_POINTS):
             kits = {name: kit for name, kit in self.kits.items() if units[name] == unit}
             found, standing = self.fought(kits)
@@ -93,8 +108,10 @@ class Duel(Fight):
                 plots.append([stopped, duels.standing_in_one_unit(standing, 290, 110)])
             else:
                 plots += [[stopped, self._beside(kits)], [duels.standing_in_one_unit(standing, 600)]]
+            found = found.assign(origin=[self._origin(kits[row["kit"]], row) for row in found.to_dict("records")])
             numbers += _numbers(found, systems)
-        return View(plots, below=numbers + self.caveats())
+            marks += found["origin"].tolist()
+        return View(plots, below=numbers + html.origins(marks) + self.caveats())
 
 
 def _usual_kits() -> dict[str, Kit]:

@@ -16,6 +16,7 @@ from armorlab.panels import bars, controls
 from armorlab.panels.desk import wearable_part
 from armorlab.panels.desk_panel import DeskPanel
 from armorlab.panels.fight import NO_ARMOR, no_attacks, titles
+from armorlab.render import html
 
 MOST_KITS = 8
 USUAL_EXAMPLES = 3
@@ -107,7 +108,9 @@ class LineUp:
             return f"{self._desk.now.name} (current)" if self._desk.now.name else "current kit"
         if place.kind == BARE:
             return f"{NO_ARMOR} or shield" if carry_over.shields(self._desk.kit) else NO_ARMOR
-        return place.name or _short(place.text)
+        if place.name or place.system not in self._desk.shelf.given:
+            return place.name or _short(place.text)
+        return _short(html.stored_words(self._desk.rules(place.system), place.text))
 
     def _kit(self, place: Place) -> Kit:
         """A place's kit under the rules in use. In the app, the current kit's wearer puts on that system's examples."""

@@ -11,6 +11,7 @@ from armorlab.core.kit import Kit
 from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Stat
+from armorlab.render.html import stored_words
 from armorlab.render.templating import plain, render
 
 PAGE = 30
@@ -86,8 +87,8 @@ def changed(kit: Kit, act: str, piece: str) -> Kit:
 
 def _entry(kit: Kit, act: str, piece: str) -> Entry:
     worn = places.worn(kit)
-    old = [worn[name] for name in places.replaced(kit, piece)] if act == "on" else []
-    entry = Entry(act, piece, worn.get(piece, piece))
+    old = [stored_words(kit.rules, worn[name]) for name in places.replaced(kit, piece)] if act == "on" else []
+    entry = Entry(act, piece, stored_words(kit.rules, worn.get(piece, piece)))
     try:
         after = changed(kit, act, piece)
     except ArmorError as error:
@@ -102,7 +103,8 @@ def at(kit: Kit, place: str, most: int = PAGE, risk: Risk | None = None) -> str:
     """The offer as HTML. With no place chosen, it lists all that is worn."""
     worn = places.worn(kit)
     if not place:
-        rows = [(Entry("off", piece, text, kit=kit), list[Effect]()) for piece, text in worn.items()]
+        texts = {piece: stored_words(kit.rules, text) for piece, text in worn.items()}
+        rows = [(Entry("off", piece, words, kit=kit), list[Effect]()) for piece, words in texts.items()]
         return render("offer.html", place="", rows=rows, more=0)
     others = places.best_first(kit, place)
     entries = [_entry(kit, "off", piece) for piece in worn if piece in places.fitting(kit.rules)[place]]

@@ -10,11 +10,9 @@ import ipywidgets as widgets
 import armorlab.charts
 from armorlab.analysis.combat import fights
 from armorlab.analysis.search import places
-from armorlab.analysis.search.swaps import swaps
 from armorlab.charts import bodies, changes, duels
 from armorlab.charts.plots import Plot
 from armorlab.core import kit_text
-from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed
@@ -24,6 +22,7 @@ from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.kit_panel import KitPanel
 from armorlab.panels.live import View
+from armorlab.panels.loot import Loot
 from armorlab.panels.pickers import Pickers
 from armorlab.render import figure, html, protection
 
@@ -80,10 +79,8 @@ class Wardrobe(KitPanel):
             options.remove(self._options[kit_text.SHIELD])
             self._pickers.add_shield(self._options[kit_text.SHIELD])
         self._foe = self.watch(self.keep_attacker(rules, kit_odds.attacker(rules) if system.display.criticals else {}))
-        self._loot = self.on(
-            controls.text("Would it help?", "Pieces found, such as " + "; ".join(list(rules.positions)[-2:]))
-        )
-        pages = {"Loot": [self.kept.add(f"loot in {rules.name}", self._loot)]}
+        self._loot = Loot(self)
+        pages = {"Loot": self._loot.page}
         # A system's own chart needs little of the attacker; the general one means nothing without it in view.
         attacker = self.watch(self.keep_attacker(rules, self._attacker))
         beneath = [] if system.display.chart else attacker
@@ -94,7 +91,7 @@ class Wardrobe(KitPanel):
             pages["Settings"] = [self.on(each, partial(self._rule, name)) for name, each in self._settings.items()]
         self._reasons: list[tuple[list[Any], Any]] = []
         tabs = self._pickers.tabs(
-            {title: self._explained(page, 1 if self._loot in page else 3) for title, page in pages.items()}
+            {title: self._explained(page, 1 if title == "Loot" else 3) for title, page in pages.items()}
         )
         over_figure = controls.grid([*self._figure_controls(rules), *self._foe]).add_class("armorlab-place")
         return [over_figure, self.live, self._explained([*options, *beneath], 3), tabs]
@@ -186,21 +183,8 @@ class Wardrobe(KitPanel):
         numbers = html.stats(kit, size=17)
         if self._foe:
             numbers += html.block(kit_odds.beside_unarmored(kit, *foe))
-        return View([plots], numbers, self._verdict() + html.working(kit), offered)
-
-    def _verdict(self) -> str:
-        """What each piece of loot would do to the kit. A slip there must not stop the rest of the panel."""
-        if not self._loot.value.strip():
-            return ""
-        try:
-            against = dict(zip(("weapon", "ob"), (control.value for control in self._foe), strict=False)) or None
-            found = swaps(self._under_attack(), self._loot.value, against=against)
-            found.loc[found["together"], "piece"] = "All together: " + found["piece"]
-            return html.frame(
-                found[["piece", "replaces", "better", "worse", "also"]].replace("", None).dropna(axis=1, how="all")
-            )
-        except ArmorError as error:
-            return html.problem(str(error))
+        against = dict(zip(("weapon", "ob"), foe, strict=False)) or None
+        return View([plots], numbers, self._loot.verdict(kit, against) + html.working(kit), offered)
 
 
 def wardrobe(subject: Kit | Ruleset) -> Wardrobe:

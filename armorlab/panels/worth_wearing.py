@@ -44,6 +44,7 @@ class WorthWearing(KitPanel):
     def view(self) -> View:
         """The kit against no armor, every armor type, and what each purse buys."""
         kit, asked, safest = self.kit, self._asked, self.safest
+        safest = safest.assign(pieces=[html.stored_words(kit.rules, text) for text in safest["pieces"]])
         plots = [
             *risks.worth_wearing(kit, **asked),
             [risks.risk_by_ob(kit, **asked, width=330), risks.safest_kits(safest, asked["by"], 330)],

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 60
 _STATES = {"wear": "(worn down by {})", "lost": "({} lost for good)"}
+_ORIGINS = {
+    "source": "stated in the system's own rules",
+    "supplied": "a published figure that those rules need but leave out",
+    "inferred": "armorlab's own judgement, where the rules are silent",
+    "house": "changed or added by your house rules",
+}
 _RESTS_ON = {"inferred": "Rests on inferred values", "house": "Rests on house rules"}
 
 
@@ -129,7 +135,15 @@ def working(kit: Kit, *only: str) -> str:
     """A kit's working as a table, or `only` some steps of it."""
     stats = {stat.title: stat for stat in kit.rules.system.stats}
     steps = (s._replace(value=stats[s.step].worded(s.value)) if s.step in stats else s for s in kit.steps())
-    return table(["Step", "Value", "Why", "Origin"], (s for s in steps if not only or s.step in only))
+    shown = [step for step in steps if not only or step.step in only]
+    return table(["Step", "Value", "Why", "Origin"], shown) + origins(step.origin for step in shown)
+
+
+def origins(marks: Iterable[str]) -> str:
+    """What each origin mark among these means."""
+    used = set(marks)
+    meanings = [f"\u201c{mark}\u201d is {meaning}" for mark, meaning in _ORIGINS.items() if mark in used]
+    return note(f"Origin: {'; '.join(meanings)}.") if meanings else ""
 
 
 def picture(kit: Kit, width: int) -> str:
@@ -187,7 +201,9 @@ def losses(done: Conversion) -> str:
 
 def runners_up(done: Conversion, heading: str = "Runners-up") -> str:
     """The next best conversions and why each lost, folded away; nothing if there are none."""
-    rows = [(i, kit_words(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)]
+    rows = [
+        (i, kit_words(each.kit), each.why_not or "it is the first choice") for i, each in enumerate(done.runners_up, 1)
+    ]
     return folded(f"{heading} ({len(rows)})", table(["Choice", "Kit", "Why it lost"], rows)) if rows else ""
 
 

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 import pytest
 
 import armorlab as al
-from armorlab.render.html import kit_words
+from armorlab.render.html import kit_words, working
 from tests import generate
 
 JARGON = re.compile(
@@ -81,6 +81,45 @@ def test_conversions_and_drafts_use_players_words(adnd):
         assert not JARGON.search(shown(panel))
     panel.controls["Start from"].value = "nothing"
     assert "Unsaved: plate mail; Dexterity 16;" in shown(panel)
+
+
+def test_the_shop_and_worth_wearing_use_players_words(piecemeal, adnd):
+    shop = al.panels.best_kit(adnd, dexterity=17, small_wearer=True)
+    worth = al.panels.worth_wearing(piecemeal.wear("mail hauberk", quickness_bonus=15))
+    for panel, words in ((shop, "Dexterity 17"), (worth, "Quickness bonus 15")):
+        assert words in shown(panel) and not JARGON.search(shown(panel))
+        assert "=" not in "".join(panel.live.frame["rows"].values())
+
+
+def test_each_origin_mark_on_the_page_is_explained(rules):
+    for kit in generate.kits(rules, 5):
+        explained = re.findall("\u201c(\\w+)\u201d is", text(working(kit)))
+        assert sorted(explained) == sorted({step.origin for step in kit.steps()})
+
+
+def test_the_duel_says_house_only_of_odds_that_house_rules_change(adnd):
+    mine = adnd.amend(pieces={"chain mail": {"price": 1}}, constants={"head_blow_one_in": 2})
+    kits = {"helmed": mine.wear("chain mail"), "hatless": mine.wear("chain mail", bareheaded=True)}
+    below = al.panels.duel(kits).live.frame["below"]
+    assert re.findall(r'data-heading="Origin"[^>]*>(\w+)', below) == ["supplied", "house"]
+    assert "\u201chouse\u201d is" in text(below)
+
+
+def loot_buttons(panel):
+    return {each.description: each for each in panel._loot.page[1].children}
+
+
+def test_loot_is_judged_past_a_slip_and_leaves_the_box_once_worn(piecemeal):
+    panel = al.panels.wardrobe(piecemeal.wear("ring half helm", quickness_bonus=15))
+    box = panel.controls["Would it help?"]
+    box.value = "mail hauberk +10 (wear 2), vorpal hat; normal shield; plate great helm"
+    assert "No piece 'vorpal hat'" in shown(panel) and "All together" in shown(panel)
+    loot_buttons(panel)["Put on mail hauberk +10 (worn down by 2)"].click()
+    assert panel.kit == piecemeal.wear("ring half helm; mail hauberk +10 (wear 2)", quickness_bonus=15)
+    assert box.value == "vorpal hat; normal shield; plate great helm"
+    loot_buttons(panel)["Put on all together"].click()
+    assert panel.kit == piecemeal.wear("plate great helm; mail hauberk +10 (wear 2); normal shield", quickness_bonus=15)
+    assert box.value == "vorpal hat" and not loot_buttons(panel)
 
 
 def test_a_sum_in_the_working_names_its_pieces(rules):

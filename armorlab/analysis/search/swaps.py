@@ -46,6 +46,17 @@ def _swap(kit: Kit, loot: Sequence[Worn | str]) -> Swap:
     return Swap("; ".join(map(str, loot)), "; ".join(off), kit.changed(off, loot))
 
 
+def finds(kit: Kit, text: str) -> list[str]:
+    """Each piece in some loot that the kit lacks, as kit text. One that the rules forbid it is refused."""
+    worn = _loot(kit, kit)
+    return [_swap(kit, [each]).piece for each in _loot(kit, text) if each not in worn]
+
+
+def put_on(kit: Kit, text: str) -> Kit:
+    """The kit with some loot in place of what is in its slots."""
+    return _swap(kit, _loot(kit, text)).kit
+
+
 def _attacker(kit: Kit, against: Against | None) -> Attacker | None:
     """The attacker that was stated, or else the usual one where the headline does not itself measure protection."""
     system = kit.rules.system
