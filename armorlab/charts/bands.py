@@ -204,7 +204,7 @@ def missile_bands(subject: Kit | Ruleset, width: int = 700) -> Plot:
     return Plot(_draw_missiles, {"rows": curves.missiles(rules, top), "you": you}, {"top": top, "width": width})
 
 
-def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int) -> Chart:
+def _draw_wear(rows: Data, you: Data, mended: Data, stat: str, y: Axis, title: str, width: int) -> Chart:
     x = Axis("Hits taken", "d")
     place = x.on(alt.X, "hits").scale(nice=False), y.on(alt.Y, stat).scale(zero=stat == "db", padding=10)
     tips = [x.tip("hits"), alt.Tooltip("av:Q", title="AV"), y.tip(stat)]
@@ -213,10 +213,13 @@ def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int
     # Each label has a line of its own over the plot, since two bases may go within a few hits.
     ends, height = ends.transform_window(line="row_number()"), "13 * datum.line"
     words = ends.transform_calculate(words="datum.destroyed + ' armor destroyed'").encode(text="words:N")
+    repair = alt.Chart(mended).encode(*place)
     layers = [
         ends.mark_rule(color=RED, strokeDash=[4, 3], y=alt.expr(f"-{height}"), y2="height"),
         line.encode(*place, tooltip=tips),
         _marker(you).encode(*place, tooltip=tips),
+        repair.mark_point(shape="diamond", size=110, filled=True, color=ORANGE, opacity=1).encode(tooltip=tips),
+        repair.mark_text(text="repaired", dy=-13, color=INK, fontSize=11),
     ]
     layers.append(words.mark_text(y=alt.expr(f"5 - {height}"), align="right", dx=-4, color=INK, fontSize=11))
     return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)
@@ -224,10 +227,21 @@ def _draw_wear(rows: Data, you: Data, stat: str, y: Axis, title: str, width: int
 
 @lru_cache(maxsize=16)
 def _decay(kit: Kit) -> pd.DataFrame:
-    return curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]]
+    """The decline, ending soon after the last AV has gone."""
+    rows = curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]]
+    gone = rows["hits"][rows["av"] <= 0]
+    if gone.empty:
+        return rows
+    end = gone.iloc[0] + max(gone.iloc[0] // 10, kit.rules.constant("hits_per_wear"))
+    return pd.concat([rows[rows["hits"] < end], rows.tail(1).assign(hits=end, destroyed=None)], ignore_index=True)
 
 
-def wear(kit: Kit, hits: int | None = None, width: int = 700) -> Layout:
+def last_hit(kit: Kit) -> int:
+    """The hits at which the chart of a kit's wear ends."""
+    return int(_decay(kit)["hits"].iloc[-1])
+
+
+def wear(kit: Kit, hits: int | None = None, width: int = 700, repaired: Kit | None = None) -> Layout:
     """How do the armor type and DB fall as hits mount up, through to destruction?
 
     Parameters
@@ -238,11 +252,17 @@ def wear(kit: Kit, hits: int | None = None, width: int = 700) -> Layout:
         A number of hits to mark.
     width
         The plot's width in pixels.
+    repaired
+        The kit as it is repaired after those hits, to mark as well.
     """
     curves.subject(as_kit(kit))
-    after = [] if hits is None else [kit.after_battle(hits).values]
-    you = [{"hits": hits, **{name: values[name] for name in ("av", "armor_type", "db")}} for values in after]
-    data: dict[str, Any] = {"rows": _decay(kit), "you": you}
+
+    def mark(each: Kit) -> dict[str, Any]:
+        return {"hits": hits, **{name: each.values[name] for name in ("av", "armor_type", "db")}}
+
+    you = [] if hits is None else [mark(kit.after_battle(hits))]
+    mended = [mark(as_kit(repaired))] if you and repaired is not None else []
+    data: dict[str, Any] = {"rows": _decay(kit), "you": you, "mended": mended}
     questions = {
         "armor_type": (Axis(_TYPE, "d"), "How long does the armor type hold?"),
         "db": (Axis("Defensive bonus (DB)"), "When does worn armor become a danger?"),

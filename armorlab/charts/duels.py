@@ -264,7 +264,7 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     found = found.assign(side=found["direction"].map(sides))
     axes = {
         "x": Axis("Attacks in the round", "d", (1, 6)),
-        "y": _HIT._replace(domain=None),
+        "y": _HIT,
         "series": "Attacked from",
         "size": (width, 210),
     }

@@ -20,11 +20,9 @@ _OBS = range(0, 151, 10)
 _HEIGHT = 190
 
 
-def _draw_column(
-    rows: Data, title: tuple[str, ...], colours: tuple[tuple[str, str], ...], is_named: bool, align: Any
-) -> Chart:
+def _draw_column(rows: Data, title: tuple[str, ...], colours: tuple[tuple[str, str], ...], align: Any) -> Chart:
     """One column of a table of bars. Every row has an `x` from 0 to 1, and its `text`."""
-    names = alt.Axis(ticks=False, domain=False, labelPadding=6) if is_named else None
+    names = alt.Axis(ticks=False, domain=False, labelPadding=6)  # on every column, as a page may wrap at any
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-0.45, 1], nice=False))
     base = alt.Chart(rows).encode(alt.Y("armor:N", sort=None, title=None, axis=names))
     bases, shades = zip(*colours, strict=True)
@@ -92,8 +90,7 @@ def worth_wearing(
             for label, base, x, text in zip(labels, bases, lengths, texts, strict=True)
         ]
         align = "left" if place == len(table) - 1 else "right"  # the last column is of words alone
-        # A narrow page takes the columns two at a time, so every other one names its rows.
-        fixed = {"title": title, "colours": colours, "is_named": place % 2 == 0, "align": align}
+        fixed = {"title": title, "colours": colours, "align": align}
         plots.append(Plot(_draw_column, {"rows": rows}, fixed))
     return [plots]
 

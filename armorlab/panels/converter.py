@@ -128,7 +128,7 @@ class Converter(KitPanel):
                 kit, fidelity = done.kit, f"{done.fidelity:.2f}"
                 details.append(html.folded(f"What {title} changes or loses ({len(done.summary)})", html.losses(done)))
             stat = kit.rules.system.stat(kit.rules.system.headline)
-            plots.append(bodies.body(kit, title, 0.7, protection.MATERIALS))
+            plots.append(bodies.body(kit, title, 0.65, protection.MATERIALS))
             rows.append(
                 (kit.rules.title, html.kit_words(kit), f"{stat.label} {plain(kit.values[stat.name])}", fidelity)
             )

@@ -79,9 +79,10 @@ class Wear(KitPanel):
     def follow(self) -> None:
         """Set the controls from the kit; the hits reach as far as its AV lasts, and the repair as far as its wear."""
         super().follow()
-        self._hits.max = max((self.kit.values["av"] + 1) * self.kit.rules.constant("hits_per_wear"), self._hits.value)
+        self._hits.max = max(bands.last_hit(self.kit), self._hits.value)
         battered, left = self._after()
         self._repair.max = _repairable(battered)
+        self._repair.disabled = not self._repair.max
         self._keep.disabled = left == self.kit
 
     def view(self) -> View:
@@ -97,7 +98,8 @@ class Wear(KitPanel):
         else:
             said.append(f"{wear} AV can be repaired." if wear else "There is no wear to repair.")
         numbers = html.stats(left, "base", "av", "armor_type", "wear_modifier", "db")
-        return View(bands.wear(self.kit, self._hits.value, 740), numbers + html.note(" ".join(said)))
+        plots = bands.wear(self.kit, self._hits.value, 740, left if restored else None)
+        return View(plots, numbers + html.note(" ".join(said)))
 
 
 def av_to_at(subject: Kit | Ruleset) -> ArmorTypes:

@@ -28,6 +28,7 @@ from armorlab.render import figure, html, protection
 
 MOST_EXAMPLES = 10
 MOST_CHART_WIDTH = 480
+MOST_REASONS_SHOWN = 2
 USUAL_ATTACKER = {"bonus": 3, "damage": "1d8+1"}
 
 
@@ -130,7 +131,10 @@ class Wardrobe(KitPanel):
             notes = [
                 html.note(f"No effect now from {listed(each, 'or')}: {reason}.") for reason, each in labels.items()
             ]
-            reasons.value, reasons.layout.display = html.block("".join(notes)), None if notes else "none"
+            said = "".join(notes)
+            if len(notes) > MOST_REASONS_SHOWN:
+                said = html.folded("Why some of these are dimmed", said)
+            reasons.value, reasons.layout.display = html.block(said), None if notes else "none"
 
     def _figure_controls(self, rules: Ruleset) -> list[Any]:
         """If there is a figure, the place chosen on it, and what it shows if there is any choice."""
