@@ -219,7 +219,7 @@ def _draw_wear(rows: Data, you: Data, mended: Data, stat: str, y: Axis, title: s
         line.encode(*place, tooltip=tips),
         _marker(you).encode(*place, tooltip=tips),
         repair.mark_point(shape="diamond", size=110, filled=True, color=ORANGE, opacity=1).encode(tooltip=tips),
-        repair.mark_text(text="repaired", dy=-13, color=INK, fontSize=11),
+        repair.mark_text(text="repaired", align="right", dx=-8, dy=11, color=INK, fontSize=11),
     ]
     layers.append(words.mark_text(y=alt.expr(f"5 - {height}"), align="right", dx=-4, color=INK, fontSize=11))
     return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)

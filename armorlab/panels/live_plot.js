@@ -1,7 +1,9 @@
 // One plot of a panel. The style sheet gives it room, and it draws itself to fill that room with text of the same size.
 const NARROW = 480;
 const NARROWEST_PLOT = 120;
-const LETTER = { title: 7, subtitle: 5.6 }; // a generous width for one letter, in pixels
+const LETTER = { title: 7.6, subtitle: 5.6 }; // a generous width for one letter, in pixels
+// Each panel brings its own Vega, which numbers its clip paths from 1. All share the first, so that no two ids clash.
+const embedPlot = (globalThis.armorlabEmbed ??= vegaEmbed);
 
 function inLines(text, letters) {
   if (typeof text !== "string" || text.length <= letters) return text;
@@ -98,7 +100,7 @@ class LivePlot {
     for (const name of this.names) spec.datasets[name] = JSON.parse(rows[name]);
     if (this.stretches) spec.width = Math.max(NARROWEST_PLOT, room - 80);
     const target = document.createElement("div");
-    const { view } = await vegaEmbed(target, spec, { actions: false, renderer: "svg" });
+    const { view } = await embedPlot(target, spec, { actions: false, renderer: "svg" });
     view.addEventListener("click", (_, item) => item?.datum?.pick != null && this.onPick(item.datum.pick));
     this.close();
     this.box.replaceChildren(target);

@@ -45,9 +45,11 @@ class WorthWearing(KitPanel):
         """The kit against no armor, every armor type, and what each purse buys."""
         kit, asked, safest = self.kit, self._asked, self.safest
         safest = safest.assign(pieces=[html.stored_words(kit.rules, text) for text in safest["pieces"]])
+        *bars, safer_without = risks.worth_wearing(kit, **asked)[0]
         plots = [
-            *risks.worth_wearing(kit, **asked),
-            [risks.risk_by_ob(kit, **asked, width=330), risks.safest_kits(safest, asked["by"], 330)],
+            bars,
+            [safer_without, risks.risk_by_ob(kit, **asked, width=480)],
+            [risks.safest_kits(safest, asked["by"], 680)],
         ]
         costs = kit_odds.verdict(kit, asked["weapon"], asked["ob"]) if kit.worn else ""
         costs += html.stats(kit, "armor_type", "db", "maneuver", "bow_modifier", size=17)

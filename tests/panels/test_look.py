@@ -12,6 +12,7 @@ from tests import browser
 PANELS = [
     "wardrobe(rules)",
     "wardrobe(al.load('adnd'))",
+    "wardrobe(al.load('zones'))",
     "best_kit(rules)",
     "converter(al.load('adnd'))",
     "party(rules, 'party.csv')",
@@ -60,6 +61,11 @@ def test_panels_fit_their_own_width_in_a_wide_window(page, width):
             break
     assert (faults, page.errors) == ([], [])
     assert page.locator(".armorlab-plot svg").count() > len(PANELS)
+
+
+def test_no_panel_is_clipped_to_the_shape_of_another(page):
+    ids = page.locator(".armorlab-plot clipPath").evaluate_all("all => all.map(each => each.id)")
+    assert len(set(ids)) == len(ids) > 1
 
 
 @pytest.mark.parametrize("chart", [".armorlab-chart", ".jp-RenderedVegaCommon5"])
