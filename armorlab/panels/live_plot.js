@@ -1,7 +1,7 @@
 // One plot of a panel. The style sheet gives it room, and it draws itself to fill that room with text of the same size.
 const NARROW = 480;
 const NARROWEST_PLOT = 120;
-const LETTER = { title: 7, subtitle: 5.6 }; // a generous width for one letter, in pixels
+const LETTER = { title: 7.6, subtitle: 5.6 }; // a generous width for one letter, in pixels
 
 function inLines(text, letters) {
   if (typeof text !== "string" || text.length <= letters) return text;
