@@ -1,8 +1,6 @@
 """One attacker against kits from several systems."""
 
-import math
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,6 @@ import pandas as pd
 from armorlab.analysis.combat import fights, odds, tactics
 from armorlab.charts import duels
 from armorlab.charts.plots import Plot
-from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.system import HIT_POINTS
@@ -24,8 +21,6 @@ from armorlab.panels.live import View
 from armorlab.panels.shelf import Shelf
 from armorlab.render import html
 from armorlab.rulebooks.loading import load, system_names
-
-_SHOWN = ("hit", "critical", "mean_damage")
 
 
 def _numbers(found: pd.DataFrame, systems: dict[str, str]) -> str:
@@ -85,16 +80,6 @@ class Duel(Fight):
                 return duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=kit.rules), 290)
         return duels.or_more(self.rows(odds.damage_odds, kits), (290, 150))
 
-    def _origin(self, kit: Kit, row: Mapping[Any, Any]) -> str:
-        """What a kit's odds rest on. That is house rules only if the book would give other odds, or none."""
-        if kit.rules.amended:
-            with suppress(ArmorError):
-                by_book = kit.rules.book.amend(**kit.rules.settings).wear(str(kit))
-                usual = odds.odds(by_book, **self.attacker(kit)).iloc[0]
-                if all(math.isclose(row[name], usual[name]) for name in _SHOWN if name in usual):
-                    return str(usual["origin"])
-        return str(row["origin"])
-
     def outcome(self) -> View:
         """Charts and numbers for each unit of harm, apart. Hit points come first, and the first have most charts."""
         systems = dict(zip(self.kits, titles(kit.rules for kit in self.kits.values()), strict=True))
@@ -108,7 +93,6 @@ class Duel(Fight):
                 plots.append([stopped, duels.standing_in_one_unit(standing, 290, 110)])
             else:
                 plots += [[stopped, self._beside(kits)], [duels.standing_in_one_unit(standing, 600)]]
-            found = found.assign(origin=[self._origin(kits[row["kit"]], row) for row in found.to_dict("records")])
             numbers += _numbers(found, systems)
             marks += found["origin"].tolist()
         return View(plots, below=numbers + html.origins(marks) + self.caveats())

@@ -1,7 +1,8 @@
 """What the panels about a fight share: one attacker's controls, and the odds of any kits against that attacker."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from armorlab.panels.desk_panel import DeskPanel
 from armorlab.panels.live import View
 from armorlab.render import html
 
+_SHOWN = ("hit", "critical", "mean_damage")
 USUAL_BONUS, USUAL_DAMAGE, USUAL_HP = 3, "1d8+1", 20
 NO_ARMOR = "no armor"
 FEWEST_ROUNDS, MOST_ROUNDS, MOST_POINTS = 5, 1000, 25
@@ -195,10 +197,22 @@ class Fight(DeskPanel):
         order, rows = {name: i for i, name in enumerate(kits)}, pd.concat(parts, ignore_index=True)
         return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
 
+    def _origin(self, kit: Kit, row: Mapping[Any, Any]) -> str:
+        """What a kit's odds rest on. That is house rules only if the book would give other odds, or none."""
+        if kit.rules.amended:
+            with suppress(ArmorError):
+                by_book = kit.rules.book.amend(**kit.rules.settings).wear(str(kit))
+                usual = odds.odds(by_book, **self.attacker(kit)).iloc[0]
+                if all(math.isclose(row[name], usual[name]) for name in _SHOWN if name in usual):
+                    return str(usual["origin"])
+        return str(row["origin"])
+
     def fought(self, kits: dict[str, Kit]) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Rows to chart, for kits whose harm is in one unit: their odds, and their survival until the lines part."""
         hp = self._endurance[fights.combat(next(iter(kits.values())).rules).unit].value
         found = self.rows(odds.odds, kits, hp=hp)
+        if any(kit.rules.amended for kit in kits.values()):
+            found = found.assign(origin=[self._origin(kits[row["kit"]], row) for row in found.to_dict("records")])
         last = rounds_to_part(found["mean_rounds"].tolist())
         standing = self.rows(odds.survival, kits, hp=hp, rounds=last)
         if last > MOST_POINTS:

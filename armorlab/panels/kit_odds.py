@@ -14,7 +14,7 @@ from armorlab.panels import controls
 from armorlab.render import html
 from armorlab.rulebooks.piecemeal.attacks import OB
 
-AMOUNTS = {1: "fewer", 0: "no fewer", -1: "more"}
+AMOUNTS = {1: "fewer", 0: "just as many", -1: "more"}
 
 
 def attacker(rules: Ruleset) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def verdict(kit: Kit, weapon: str | None, ob: int) -> str:
     headline = "Worth wearing." if min(signs.values()) >= 0 and any(signs.values()) else "A mixed blessing."
     if max(signs.values()) <= 0:
         headline = "Not worth wearing."
-    return html.block(html.news(headline, f"Against this attacker you take {amounts} than without the armor."))
+    return html.block(html.news(headline, f"Against this attacker the armor means {amounts}."))
 
 
 def beside_unarmored(kit: Kit, weapon: str | None, ob: int) -> str:

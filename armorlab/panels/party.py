@@ -82,9 +82,8 @@ class Party(RosterPanel):
         pages |= {"New members and kits": self._handing, "Cards and conversions": self._converting}
         self._tasks = widgets.Tab(list(pages.values()), titles=list(pages))
         self._needing_members = [*for_member, *(page for page in pages.values() if page is not self._handing)]
-        files = [*self._parties.controls, *self._file_buttons]
-        top = controls.grid(files, "minmax(0, 3fr) minmax(0, 2fr) repeat(5, auto)")
-        return [top, self._newer, *for_member, self._tasks, self._readings, self._downloader]
+        top = controls.grid(self._parties.controls, 2), controls.grid(self._file_buttons, "repeat(5, auto)")
+        return [*top, self._newer, *for_member, self._tasks, self._readings, self._downloader]
 
     @property
     def kit(self) -> Kit:

@@ -155,7 +155,7 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         grading = f"the covered areas average {v['mean_points']:.3g} points"
     else:
         floor = rules.rows("ranks")[v["dice_rank"]]["min_points"]
-        yield Step("Dice rank", v["dice_rank"], f"{v['points']} points reach {floor}", ranked)
+        yield Step("Dice rank", v["dice_rank"], f"rank {v['dice_rank']} starts at {floor} points", ranked)
         grading = "the usual strength when ranking by points"
     is_checked = v["dice"] != "none"
     yield Step("Dice", v["dice"], "a roll of 1 to 3 protects" if is_checked else "no armor check", ranked)

@@ -29,7 +29,7 @@ def _base_rule(kit: Kit, values: Values) -> str:
     if values["base"] == NONE:
         return "nothing is worn"
     totals = list(zip(found.bases, values["by_base"], found.minimum, strict=False))
-    verdicts = [f"{b} {av:g} {'reaches' if av >= low else 'is under'} {low}" for b, av, low in totals if av or not low]
+    verdicts = [f"{b} has {av:g} AV and needs {low or 'none'}" for b, av, low in totals if av or not low]
     if sum(av >= low for _, av, low in totals) == 1:
         return ", ".join(verdicts)
     if kit.rules.settings["base_choice"] == "best protection":
@@ -54,7 +54,9 @@ def steps(kit: Kit, v: Values) -> Iterable[Step]:
         "Armor value", v["av"], named_sum((name, rules.rows("pieces")[name]["av"]) for name in names) + less_wear, made
     )
     floor = rules.rows("armor_types")[v["armor_type"]]["min_av"]
-    rule = f"AV {v['av']} reaches {floor}" if v["av"] >= floor else f"AV {v['av']} is under {floor}, so the lowest type"
+    rule = f"AT {v['armor_type']} starts at AV {floor}"
+    if v["av"] < floor:
+        rule = f"AV {v['av']} is under {floor}, so the lowest type"
     yield Step("Armor type", v["armor_type"], f"{rule} on the {v['base']} table" if names else "no armor", typed)
     if light := [name for name, row in zip(names, rows, strict=True) if row["encumbers_as"] is not None]:
         own = listed(f"{name} as AT {rules.rows('pieces')[name]['encumbers_as']}" for name in light)
