@@ -1,8 +1,11 @@
 """From a control's event to the frame that shows its chart, timed inside the page, in real JupyterLab."""
 
 import random
+import shutil
+import sys
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import ipywidgets as widgets
 import numpy as np
@@ -11,10 +14,13 @@ from IPython.display import HTML, display
 
 import armorlab as al
 from armorlab.charts import outputs, plots
+from armorlab.panels.desk_panel import desk_for
+from armorlab.panels.protect import Protect
 from tests import browser
 from tests.benchmarks.measure import shown
 
-MOVES = 40
+ROOT = Path(__file__).parents[2]
+MOVES, WARM_UP = 30, 3
 P = "al.load('piecemeal')"
 PANELS = {
     "wardrobe, piecemeal": (f"wardrobe({P})", "Wear (AV lost)"),
@@ -31,16 +37,18 @@ PANELS = {
     "wear": (f"wear({P})", "Hits taken"),
     "worth_wearing": (f"worth_wearing({P})", "Attacker's OB"),
     "worth_wearing, changing the wearer": (f"worth_wearing({P})", "Quickness bonus"),
+    "Protect, in the app": ("protect(al.load('adnd'))", "Attack bonus"),
     "duel": ("duel()", "Attack bonus"),
     "converter": ("converter(al.load('adnd'))", "Start from"),
     "party": (f"party({P}, 'party.csv')", "Kit text"),
     "house_rules": (
         f"house_rules({P}.amend(pieces={{'mail hauberk': {{'av': 60, 'weight': 9, 'price': 9}}}}))",
-        "Show",
+        "Show in the chart",
     ),
     "best_kit, with a new search": (f"best_kit({P})", "Must wear"),
     "best_kit, moving the purse": (f"best_kit({P})", "Purse (pence)"),
 }
+DRAWN = {"panel": "[data-frame]", "interact": ".jp-RenderedVegaCommon5 canvas", "label": ".floor"}
 MOVE = """async ([label, step, texts, kind]) => {
   const box = [...document.querySelectorAll('.widget-label')].find(each => each.textContent === label).parentElement;
   const state = {
@@ -84,38 +92,56 @@ def rebuilt(panel, label):
     widgets.interact(draw, value=twin)
 
 
+def protect(rules):
+    """The app's page, on its own."""
+    return Protect(desk_for("protect", rules)).begin()
+
+
 def floor():
     slider, label = widgets.IntSlider(description="Move"), widgets.Label("0").add_class("floor")
     slider.observe(lambda change: setattr(label, "value", str(change["new"])), "value")
     return widgets.VBox([slider, label])
 
 
-def moves(chromium, server, code, label, kind, seed):
-    setup = f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); SEED = {seed}\n"
-    setup += "import armorlab as al; from tests import defined, generate\n"
-    setup += "from tests.benchmarks.panels import floor, rebuilt\n"
-    name = f"timed-{random.randrange(10**9)}.ipynb"
-    browser.write_notebook(Path(server["root_dir"], name), setup + code)
-    texts = random.Random(seed).sample(list(al.load("piecemeal").positions), MOVES + 3)
-    with browser.notebook(chromium, server, name, height=1200) as page:
-        page.wait_for_selector(
-            {"panel": "[data-frame]", "interact": ".jp-RenderedVegaCommon5 canvas", "label": ".floor"}[kind]
-        )
-        found = []
-        for step in range(MOVES + 3):
-            page.wait_for_timeout(100)
-            found.append(page.evaluate(MOVE, [label, step, texts, kind]))
-    return np.percentile(found[3:], [50, 95])
+def opened(chromium, server, code, seed):
+    """A notebook that runs some code, with a kernel and a campaign folder of its own."""
+    setup = f"import sys; sys.path.append({str(ROOT)!r}); SEED = {seed}\n"
+    setup += "import armorlab as al; from armorlab.panels import *; from tests import defined, generate\n"
+    setup += "from tests.benchmarks.panels import floor, protect, rebuilt\n"
+    folder = Path(mkdtemp(dir=server["root_dir"]))
+    shutil.copy(ROOT / "notebooks/party.csv", folder)
+    browser.write_notebook(folder / "timed.ipynb", setup + code)
+    return browser.notebook(chromium, server, f"{folder.name}/timed.ipynb", height=1200)
 
 
-def run(seed):
+def moves(chromium, server, control, seed, **codes):
+    """The median and 95th percentile for each kind of `DRAWN`. They move in turns, so all meet the same machine."""
+    texts = random.Random(seed).sample(list(al.load("piecemeal").positions), WARM_UP + MOVES)
+    with ExitStack() as stack:
+        pages = {kind: stack.enter_context(opened(chromium, server, code, seed)) for kind, code in codes.items()}
+        for kind, page in pages.items():
+            page.wait_for_selector(DRAWN[kind])
+        found = {kind: [] for kind in pages}
+        for step in range(WARM_UP + MOVES):
+            for kind, page in pages.items():
+                page.wait_for_timeout(100)
+                found[kind].append(page.evaluate(MOVE, [control, step, texts, kind]))
+    return [np.percentile(times[WARM_UP:], [50, 95]) for times in found.values()]
+
+
+def run(seed, words=("",)):
     yield "Panel", "Median", "95th percentile", "`interact`, median", "Times faster"
     with TemporaryDirectory() as home, browser.serve(home) as server, browser.chromium() as chromium:
-        yield "A label alone (the floor)", *map(shown, moves(chromium, server, "floor()", "Move", "label", seed))
+        if any(word in "floor" for word in words):
+            yield "A label alone (the floor)", *map(shown, *moves(chromium, server, "Move", seed, label="floor()"))
         for name, (call, label) in PANELS.items():
-            ours = moves(chromium, server, f"al.panels.{call}", label, "panel", seed)
-            if name.startswith("best_kit"):
-                yield name, *map(shown, ours)
-                continue
-            theirs = moves(chromium, server, f"rebuilt(al.panels.{call}, {label!r})", label, "interact", seed)
-            yield name, *map(shown, ours), shown(theirs[0]), f"{theirs[0] / ours[0]:.1f}"
+            if any(word in name for word in words):
+                peer = {} if name.startswith("best_kit") else {"interact": f"rebuilt({call}, {label!r})"}
+                ours, *peers = moves(chromium, server, label, seed, panel=call, **peer)
+                versus = [shown(peers[0][0]), f"{peers[0][0] / ours[0]:.1f}"] if peers else []
+                yield name, *map(shown, ours), *versus
+
+
+if __name__ == "__main__":  # python -m tests.benchmarks.panels duel party: only the rows with these words
+    for row in run(random.randrange(10**6), sys.argv[1:] or [""]):
+        print(" | ".join(row), flush=True)
