@@ -168,9 +168,16 @@ def read(roll: Any) -> Roll:
             raise ArmorError("A die for damage must roll whole numbers.")
         if roll.max_outcome() > MOST_DAMAGE:
             raise ArmorError(f"A die that rolls {roll.max_outcome():,} is past the limit of {MOST_DAMAGE:,}.")
-        name = _range_and_mean(roll)
-    else:
-        name = roll = tidy(roll)
+        return _roll(_range_and_mean(roll), roll)
+    return _written_roll(roll if isinstance(roll, str) else tidy(roll))
+
+
+@lru_cache(maxsize=256)
+def _written_roll(notation: str) -> Roll:
+    return _roll(tidy(notation), tidy(notation))
+
+
+def _roll(name: str, roll: Any) -> Roll:
     rolled = die(roll)
     shares = [ways / rolled.denominator() for ways in rolled.quantities()]
     return Roll(name, np.bincount([max(outcome, 0) for outcome in rolled.outcomes()], shares), roll)
@@ -178,7 +185,7 @@ def read(roll: Any) -> Roll:
 
 def d20_at_least(needed: Array) -> Array:
     """The chance that a d20 rolls `needed` or more."""
-    return np.clip(21 - needed, 0, 20) / 20
+    return np.minimum(np.maximum(21 - needed, 0), 20) / 20
 
 
 def reduced(chances: Array, by: Array) -> Array:

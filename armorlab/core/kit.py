@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from types import MappingProxyType
@@ -71,6 +71,10 @@ class Kit:
         return {name: value for name, value in self._given.items() if name in self._rules.system.wear_options}
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return kit_text.write(self._worn, self._given)
 
     def __repr__(self) -> str:
@@ -110,7 +114,7 @@ class Kit:
         options = self._rules.options
         bared = body.cells(" ".join(options[name].uncovers for name in self._given))
         layers = (layer for each in self.intact for layer in self._rules.layers[each.piece])
-        return [layer._replace(cells=layer.cells - bared) for layer in layers]
+        return [layer._replace(cells=layer.cells - bared) if bared else layer for layer in layers]
 
     def stats(self, **options: Any) -> pd.Series[Any]:
         """Every result, as a Series.
@@ -283,6 +287,15 @@ def labelled(kits: object, most: int) -> tuple[list[str], list[Kit]]:
     groups = [kits] if isinstance(kits, Mapping) else several(kits, "kits", most)
     pairs = [pair for each in groups for pair in (each.items() if isinstance(each, Mapping) else [(each, each)])]
     return [str(label) for label, _ in several(pairs, "kits", most)], [as_kit(kit) for _, kit in pairs]
+
+
+def find_intact(rules: Ruleset, kits: Sequence[Kit]) -> None:
+    """Work out `intact` for many kits at once, which takes about as long as for one."""
+    if rules.system.wears:
+        batch = batches.of_kits(rules, [kit.worn for kit in kits], [kit.given for kit in kits])
+        kept = iter(rules.compute(batch)["kept"].tolist())
+        for kit in kits:
+            kit.intact = tuple(each for each in kit.worn if next(kept))
 
 
 def as_kit(value: object, name: str = "kit") -> Kit:

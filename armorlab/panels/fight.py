@@ -212,15 +212,16 @@ class Fight(DeskPanel):
         hp = self._endurance[fights.combat(next(iter(kits.values())).rules).unit].value
         found = self.rows(odds.odds, kits, hp=hp)
         if any(kit.rules.amended for kit in kits.values()):
-            found = found.assign(origin=[self._origin(kits[row["kit"]], row) for row in found.to_dict("records")])
+            found["origin"] = [self._origin(kits[row["kit"]], row) for row in found.to_dict("records")]
         last = rounds_to_part(found["mean_rounds"].tolist())
         standing = self.rows(odds.survival, kits, hp=hp, rounds=last)
         if last > MOST_POINTS:
             standing = standing[standing["round"].to_numpy() % math.ceil(last / MOST_POINTS) == 0]
         if "note" in standing:  # a chart names the system that each note is about
             systems = dict(zip(kits, titles(kit.rules for kit in kits.values()), strict=True))
-            standing = standing.assign(system=[systems[name] for name in standing["kit"].tolist()])
-        return found.assign(label=found["kit"]), standing.assign(label=standing["kit"])
+            standing["system"] = [systems[name] for name in standing["kit"].tolist()]
+        found["label"], standing["label"] = found["kit"].array, standing["kit"].array
+        return found, standing
 
     def caveats(self) -> str:
         """Which of the controls on show leave some of the kits alone, and why."""

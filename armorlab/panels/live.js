@@ -1,6 +1,6 @@
 // Draws a panel's plots once, then only swaps their rows. Python has already escaped all text in `above` and `below`.
 function stackWideTables(el) {
-  const tables = [...el.querySelectorAll(".armorlab-table")];
+  const tables = [...el.querySelectorAll(".armorlab-table:not(details:not([open]) *)")];
   for (const table of tables) table.classList.remove("armorlab-stacked");
   const wide = tables.filter((table) => table.scrollWidth > table.clientWidth + 1);
   for (const table of wide) table.classList.add("armorlab-stacked");
@@ -53,8 +53,8 @@ function render({ model, el }) {
     const measured = rooms;
     for (const [i, plot] of plots.entries()) await plot.show(frame.rows, measured[i]);
     holder.style.minHeight = "";
-    if (frame.above !== shown.above) above.innerHTML = frame.above;
-    if (frame.below !== shown.below) below.innerHTML = frame.below;
+    if (frame.above !== shown.above) patch(above, frame.above);
+    if (frame.below !== shown.below) patch(below, frame.below);
     stackWideTables(el);
     holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
     document.getElementById("vg-tooltip-element")?.classList.remove("visible"); // its mark may be gone
@@ -84,7 +84,7 @@ function render({ model, el }) {
     [width, rooms] = [now, null];
     requestAnimationFrame(update);
   });
-  el.addEventListener("toggle", () => stackWideTables(el), true); // a folded table has no width
+  el.addEventListener("toggle", () => stackWideTables(el), true); // a folded table is not measured
   watchKernel(model, el);
   model.on("change:frame", update);
   update();

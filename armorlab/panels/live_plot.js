@@ -45,11 +45,14 @@ class Beside {
     if (plotBox.nextSibling !== this.box) plotBox.after(this.box);
     if (html === this.html) return;
     const buttons = () => [...this.box.querySelectorAll("[data-key]")];
-    const [focused, place] = [document.activeElement, buttons().indexOf(document.activeElement)];
-    this.box.innerHTML = this.html = html;
+    const [key, place] = [document.activeElement?.dataset.key, buttons().indexOf(document.activeElement)];
+    const title = () => this.box.firstElementChild?.textContent;
+    const was = title();
+    patch(this.box, (this.html = html));
+    if (title() !== was) this.box.lastElementChild.scrollTop = 0;
     if (place < 0) return;
     // The keyboard stays with the same piece, or where the list has grown, with the first that is new.
-    const same = focused.dataset.key !== "more:" && buttons().find((each) => each.dataset.key === focused.dataset.key);
+    const same = key !== "more:" && buttons().find((each) => each.dataset.key === key);
     (same || buttons()[place] || this.box).focus();
   }
 }
@@ -75,7 +78,7 @@ class LivePlot {
       this.mostColumns = null;
       await this.embed(rows, room);
     } else if (changed.length) {
-      for (const name of changed) this.view.data(name, JSON.parse(rows[name]));
+      for (const name of changed) this.change(name, JSON.parse(rows[name]));
       await this.view.resize().runAsync();
     }
     this.room = room;
@@ -86,6 +89,16 @@ class LivePlot {
       await this.embed(rows, room);
       await this.fill();
     }
+  }
+
+  // Rows are altered where they stand, so Vega keeps their marks and draws only those that differ.
+  change(name, rows) {
+    const [olds, changes] = [this.view.data(name), this.view.changeset()];
+    changes.remove(olds.slice(rows.length)).insert(rows.slice(olds.length));
+    for (const [i, old] of olds.slice(0, rows.length).entries()) {
+      for (const field in { ...old, ...rows[i] }) if (old[field] !== rows[i][field]) changes.modify(old, field, rows[i][field]);
+    }
+    this.view.change(name, changes);
   }
 
   spare() {

@@ -148,10 +148,10 @@ def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     adjustments = np.array([weapon[f"rating_{rating}"] if weapon else 0 for rating in RATINGS])
 
     def chance(armor_class: Array, rating: Array, slack: Array | int = 0) -> Array:
-        column = np.clip(np.nan_to_num(rating), RATINGS[0], RATINGS[-1]).astype(np.int64) - RATINGS[0]
-        needed = roll_needed(rules, situation["level"], armor_class) - np.where(
-            np.isnan(rating), 0, adjustments[column]
-        )
+        needed = roll_needed(rules, situation["level"], armor_class)
+        if weapon:
+            column = np.clip(np.nan_to_num(rating), RATINGS[0], RATINGS[-1]).astype(np.int64) - RATINGS[0]
+            needed = needed - np.where(np.isnan(rating), 0, adjustments[column])
         return dice.d20_at_least((needed - slack)[:, None] - bonus)
 
     aimed = c["bareheaded"] & situation["intelligent"]

@@ -1,19 +1,23 @@
 """One fight: reading the attacker and the situation, and asking a system for the chances of a round."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from armorlab.analysis.combat import rounds
+from armorlab.core import batches
 from armorlab.core.dice import Roll
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field
+from armorlab.core.kit_text import Worn
 from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.core.system import Attack, Batch, Blow, Columns, Combat, Values
 
 USUAL_DAMAGE = "1d8"
+FEW = 256  # kits or words that are worth remembering from one call to the next
 BONUS = Field("bonus", "whole", "Attack bonus", 0, low=-1000, high=1000, slider=(-5, 15))
 DAMAGE = Field(
     "damage", "choice", "Damage", USUAL_DAMAGE, choices=("1d4", "1d6", "1d8", "1d8+1", "1d10", "2d6", "2d6+3", "3d6+3")
@@ -107,6 +111,43 @@ def unarmored(rules: Ruleset, batch: Batch) -> Batch:
     """The same wearers with nothing on."""
     bare = {name: f.array([f.default]).repeat(batch.size) for name, f in rules.options.items() if f.is_armor}
     return replace(batch.only(np.zeros(len(batch.row), dtype=bool)), options=batch.options | bare)
+
+
+@dataclass(frozen=True)
+class Wearers:
+    """A batch that meets many attacks, and whose stats are worked out only once."""
+
+    rules: Ruleset
+    batch: Batch
+
+    @cached_property
+    def _columns(self) -> Columns:
+        return self.rules.compute(self.batch)
+
+    @cached_property
+    def naked(self) -> "Wearers":
+        """The same wearers with nothing on."""
+        return Wearers(self.rules, unarmored(self.rules, self.batch))
+
+    def attacked(self, bonus: Array, rolls: list[Roll], situation: Values) -> list[Round]:
+        """A round against each, for each damage roll."""
+        return attack(self.rules, self.batch, bonus, rolls, situation, self._columns)
+
+
+def _wearers(rules: Ruleset, worn: Sequence[Sequence[Worn]], options: Sequence[Values]) -> Wearers:
+    return Wearers(rules, batches.legal(rules, batches.of_kits(rules, worn, options)))
+
+
+@per_ruleset
+def _remembered(rules: Ruleset) -> Callable[[Any, Any], Wearers]:
+    return lru_cache(maxsize=32)(lambda worn, options: _wearers(rules, worn, list(map(dict, options))))
+
+
+def wearers(rules: Ruleset, worn: Sequence[tuple[Worn, ...]], options: Sequence[Values]) -> Wearers:
+    """Kits ready to fight. A few are remembered, since they mostly meet one attacker after another."""
+    if len(worn) > FEW:
+        return _wearers(rules, worn, options)
+    return _remembered(rules)(tuple(worn), tuple(tuple(each.items()) for each in options))
 
 
 def share_stopped(taken: Array, bare: Array) -> Array:

@@ -2,9 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,33 +34,53 @@ Cost = Callable[[int], tuple[int, float]]
 class Group(NamedTuple):
     """Kits that share a ruleset, a situation and damage rolls: their places in the grid, and their options.
 
-    A system with its own bonus meets all the values of that at once. Its group then has a variant for each.
+    A kit comes once for each variant that only overrides its options. A system with its own bonus meets all the
+    values of that at once, so each of `kits` has a row of `variants`.
     """
 
     rules: Ruleset
-    variants: list[int]
+    variants: list[list[int]]
     bonus: Array
     situation: Values
     rolls: list[Roll]
     kits: list[int]
     options: list[Values]
 
+    def part(self, rows: slice) -> "Group":
+        """Some of its kits."""
+        return self._replace(variants=self.variants[rows], kits=self.kits[rows], options=self.options[rows])
+
 
 class Bout(NamedTuple):
-    """Some kits of a group, and their round for each damage roll."""
+    """A group, or part of a large one, and its round for each damage roll."""
 
     group: Group
-    kits: list[int]
-    batch: Batch
+    where: tuple[Array, Array]
+    wearers: fights.Wearers
     rounds: list[Round]
+
+    @property
+    def batch(self) -> Batch:
+        """The kits."""
+        return self.wearers.batch
 
     def put(self, grid: Array, roll: int, values: Array) -> None:
         """Put results by kit and bonus into an array shaped like the grid. Any further axes are its own."""
-        values = np.reshape(values, (len(self.kits), len(self.group.bonus), *grid.shape[4:]))
+        values = np.reshape(values, (len(self.group.kits), len(self.group.bonus), *grid.shape[4:]))
         if fights.combat(self.group.rules).own_bonus:
-            grid[np.array(self.kits)[:, None], self.group.variants] = values[:, :, None, None]
+            grid[self.where] = values[:, :, None, None]
         else:
-            grid[self.kits, self.group.variants[0], :, roll] = values
+            grid[*self.where, :, roll] = values[:, None]
+
+
+@lru_cache(maxsize=256, typed=True)
+def _remembered_column(*values: Any) -> Any:
+    return pd.Series(values).array
+
+
+def _column(*values: Any) -> Any:
+    """Values as pandas holds them. That is much of the work on a small grid, and a panel's words seldom change."""
+    return _remembered_column(*values) if len(values) <= fights.FEW else pd.Series(values).array
 
 
 def _fields(rules: Ruleset) -> Mapping[str, Field]:
@@ -94,7 +114,7 @@ class Grid:
     damage: list[Roll] | None
     keywords: dict[str, list[Any]]
     _extras: dict[str, Array] = field(default_factory=dict)
-    _remarks: list[tuple[Any, Group, Any]] = field(default_factory=list)
+    _remarks: list[tuple[Any, Group, tuple[Any, ...]]] = field(default_factory=list)
 
     @classmethod
     def read(cls, kits: object, bonus: object, damage: object, keywords: Mapping[str, Any]) -> "Grid":
@@ -147,36 +167,31 @@ class Grid:
         situations = [
             dict(zip(self.keywords, each, strict=True)) for each in itertools.product(*self.keywords.values())
         ]
-        found = []
-        for rules, kits in places.items():
-            own = fights.combat(rules).own_bonus
-            alike: dict[Any, list[int]] = {}
-            for variant, given in enumerate(situations):
-                rest = tuple(value for name, value in given.items() if name != own)
-                alike.setdefault(rest if own else variant, []).append(variant)
-            for variants in alike.values():
-                bonus = self.bonus
-                if own:
-                    bonus = np.array([situations[i].get(own, _fields(rules)[own].default) for i in variants])
-                found += self._grouped(rules, kits, variants, bonus, situations[variants[0]])
-        return found
+        return [group for rules, kits in places.items() for group in self._grouped(rules, kits, situations)]
 
-    def _grouped(
-        self, rules: Ruleset, kits: list[int], variants: list[int], bonus: Array, given: Values
-    ) -> list[Group]:
-        """Kits of one ruleset in one situation. A weapon may do other damage to some of them, such as large ones."""
-        situation = fights.read_situation(rules, given)
-        overriding = given.keys() & rules.options.keys() - situation.keys()
-        overrides = {name: rules.options[name].read(given[name]) for name in overriding}
-        groups: dict[str, Group] = {}
-        for i in kits:
-            options = fights.facing(rules, situation, {**self.kits[i].options, **overrides})
-            usual = options.get("damage", fights.USUAL_DAMAGE)
-            if usual not in groups:
-                groups[usual] = Group(rules, variants, bonus, situation, self._rolls(rules, usual), [], [])
-            groups[usual].kits.append(i)
-            groups[usual].options.append(options)
-        return list(groups.values())
+    def _grouped(self, rules: Ruleset, kits: list[int], situations: list[dict[str, Any]]) -> Iterable[Group]:
+        """The groups of one ruleset's kits. A weapon may do other damage to some of them, such as large ones."""
+        own, alike = fights.combat(rules).own_bonus, dict[Any, list[int]]()
+        for variant, given in enumerate(situations):
+            rest = tuple(value for name, value in given.items() if name != own)
+            alike.setdefault(rest if own else variant, []).append(variant)
+        groups: dict[tuple[Any, ...], Group] = {}
+        for variants in alike.values():
+            given, bonus = situations[variants[0]], self.bonus
+            if own:
+                bonus = np.array([situations[i].get(own, _fields(rules)[own].default) for i in variants])
+            situation = fights.read_situation(rules, given)
+            overriding = given.keys() & rules.options.keys() - situation.keys()
+            overrides = {name: rules.options[name].read(given[name]) for name in overriding}
+            for i in kits:
+                options = fights.facing(rules, situation, {**self.kits[i].options, **overrides})
+                usual = options.get("damage", fights.USUAL_DAMAGE)
+                if (key := (usual, len(variants), *situation.values())) not in groups:
+                    groups[key] = Group(rules, [], bonus, situation, self._rolls(rules, usual), [], [])
+                groups[key].variants.append(variants)
+                groups[key].kits.append(i)
+                groups[key].options.append(options)
+        return groups.values()
 
     def _rolls(self, rules: Ruleset, usual: str) -> list[Roll]:
         if fights.combat(rules).own_bonus:
@@ -193,24 +208,24 @@ class Grid:
 
     def _bouts(self, cost: Cost, width: int) -> Iterator[Bout]:
         with progress.bar("Working out the odds", len(self.kits) * self.shape[1]) as bar:
-            for group in self._groups:
-                rules, step = group.rules, max(rounds.BLOCK // (len(group.bonus) * width), 1)
-                for start in range(0, len(group.kits), step):
-                    at, options = group.kits[start : start + step], group.options[start : start + step]
-                    batch = batches.legal(rules, batches.of_kits(rules, [self.kits[i].worn for i in at], options))
-                    found = fights.attack(rules, batch, group.bonus, group.rolls, group.situation)
+            for whole in self._groups:
+                step = max(rounds.BLOCK // (len(whole.bonus) * width), 1)
+                for start in range(0, len(whole.kits), step):
+                    group = whole.part(slice(start, start + step))
+                    wearers = fights.wearers(group.rules, [self.kits[i].worn for i in group.kits], group.options)
+                    found = wearers.attacked(group.bonus, group.rolls, group.situation)
                     self._refuse_past(cost, max(each.width for each in found))  # harm may exceed the damage roll
-                    bout = Bout(group, at, batch, found)
+                    bout = Bout(group, (np.array(group.kits)[:, None], np.array(group.variants)), wearers, found)
                     self._keep_remarks(bout)
                     yield bout
-                    bar.update(len(at) * len(group.variants))
+                    bar.update(len(group.kits) * len(group.variants[0]))
 
     def _keep_remarks(self, bout: Bout) -> None:
         """Keep what a system says beside the harm: other chances, and what its figures rest on."""
         for roll, each in enumerate(bout.rounds):
             for name, chances in each.blow.extras.items():
                 bout.put(self._extras.setdefault(name, np.full(self.shape, np.nan)), roll, chances)
-        self._remarks.append((np.ix_(bout.kits, bout.group.variants), bout.group, bout.rounds[0].blow[-2:]))
+        self._remarks.append((bout.where, bout.group, bout.rounds[0].blow[-2:]))
 
     def _said(self) -> dict[str, Array]:
         """By kit and variant: the `origin` and any `note`; and the weapon that each was really attacked with."""
@@ -224,23 +239,24 @@ class Grid:
     def _bonuses(self) -> dict[str, Array]:
         """By kit, variant and bonus: `bonus` and any system's own. Each is empty for a kit that does not use it."""
         found = {"bonus": np.broadcast_to(self.bonus, self.shape[:3]).astype(float)}
-        for group in self._groups:
+        for where, group, _ in self._remarks:
             if own := fights.combat(group.rules).own_bonus:
-                where = np.ix_(group.kits, group.variants)
                 found.setdefault(own, np.full(self.shape[:3], np.nan))[where] = group.bonus[:, None]
                 found["bonus"][where] = np.nan
         return {name: values if np.isnan(values).any() else values.astype(np.int64) for name, values in found.items()}
 
-    def frame(self, inner: Mapping[str, Array], results: Mapping[str, Array]) -> pd.DataFrame:
-        """Results shaped like the grid and then its `inner` axes, as a row for each combination."""
+    def frame(self, inner: Mapping[str, Array], results: Mapping[str, Array], only: Any = True) -> pd.DataFrame:
+        """Results shaped like the grid and then its `inner` axes, as a row for each combination, or `only` some."""
         full = (*self.shape, *map(len, inner.values()))
 
         def numbers(values: Array) -> Array:
             """A column from an array over the first few axes of the grid."""
-            return np.broadcast_to(values.reshape(values.shape + (1,) * (len(full) - values.ndim)), full).flatten()
+            spread = np.empty(full, values.dtype)
+            spread[...] = values.reshape(values.shape + (1,) * (len(full) - values.ndim))
+            return spread.ravel() if only is True else spread[only]
 
         def words(values: Any, *shape: int) -> Any:
-            each = pd.Series(np.ravel(values).tolist() if isinstance(values, np.ndarray) else values).array
+            each = _column(*(values.ravel().tolist() if isinstance(values, np.ndarray) else values))
             return each.take(numbers(np.arange(len(each)).reshape(shape or -1)))
 
         kits, variants, _, rolls = self.shape
@@ -253,10 +269,10 @@ class Grid:
             columns["weapon"] = words(said["weapon"], kits, variants)
         columns |= {name: numbers(values) for name, values in reversed(bonuses.items())}
         rolled = np.empty((kits, variants, rolls), dtype=object)
-        for group in self._groups:
-            rolled[np.ix_(group.kits, group.variants)] = [roll.label for roll in group.rolls]
+        for where, group, _ in self._remarks:
+            rolled[where] = [roll.label for roll in group.rolls]
         columns["damage"] = words(rolled, kits, variants, 1, rolls)
-        columns |= {name: np.tile(axis, math.prod(self.shape)) for name, axis in batches.product(inner).items()}
+        columns |= {name: numbers(axis.reshape(1, 1, 1, 1, *full[4:])) for name, axis in batches.product(inner).items()}
         columns |= {name: numbers(values) for name, values in results.items()}
         if self._extras:
             # A table with no such severity gives it no chance; a system with no criticals leaves them all empty.

@@ -1,6 +1,7 @@
 """Exact combat odds, for any kits against any attackers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -11,8 +12,8 @@ from armorlab.analysis.combat.fights import HP
 from armorlab.analysis.combat.grid import Grid
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field
-from armorlab.core.kit import Kits
-from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.core.kit import Kit, Kits
+from armorlab.core.ruleset import Ruleset, as_rules, per_ruleset
 from armorlab.rulebooks.loading import load
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ def odds(
     hit, mean, bare = (np.empty(grid.shape) for _ in range(3))
     lasts = np.empty((*grid.shape, len(points)))
     for bout in bouts:
-        rules, _, bonuses, given, rolls, *_ = bout.group
-        naked = fights.attack(rules, fights.unarmored(rules, bout.batch), bonuses, rolls, given)
+        _, _, bonuses, given, rolls, *_ = bout.group
+        naked = bout.wearers.naked.attacked(bonuses, rolls, given)
         for roll, (armored, unarmored) in enumerate(zip(bout.rounds, naked, strict=True)):
             bout.put(hit, roll, armored.hits / given["attacks"])
             bout.put(mean, roll, armored.mean)
@@ -82,8 +83,7 @@ def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situati
     for bout in bouts:
         for roll, each in enumerate(bout.rounds):
             bout.put(chance[..., : each.width], roll, each.damage(each.width))
-    frame = grid.frame({"taken": taken}, {"chance": chance})
-    return frame[frame["chance"] > 0].reset_index(drop=True)
+    return grid.frame({"taken": taken}, {"chance": chance}, only=chance > 0)
 
 
 def survival(
@@ -108,6 +108,11 @@ def survival(
     return grid.frame({"hp": points, "round": np.arange(last + 1)}, {"standing": standing})
 
 
+@per_ruleset
+def _by_natural_armor(rules: Ruleset) -> Callable[[int], Kit]:
+    return cache(lambda points: rules.wear(natural_armor=points))
+
+
 def break_even(
     bonus: Numbers = 0, damage: Damage = None, most_soak: int = 10, rules: Ruleset | None = None
 ) -> pd.DataFrame:
@@ -130,8 +135,7 @@ def break_even(
     soaks = np.arange(Field("most_soak", "whole", low=1, high=100).read(most_soak) + 1)
     top = int(min(max(fights.BONUS.read_each(bonus, 2001)) + 22, 100))
     points = np.arange(max(top, soaks[-1]) + 1)
-    wearers = [rules.wear(natural_armor=n) for n in points]
-    found = odds(wearers, bonus, damage, hp=1, mode=["impact", "piercing"])
+    found = odds(list(map(_by_natural_armor(rules), points.tolist())), bonus, damage, hp=1, mode=["impact", "piercing"])
     soaked, turned = found["stopped"].to_numpy().reshape(len(points), 2, -1).transpose(1, 2, 0).round(12)
     worth = np.empty((len(soaked), len(soaks)))
     for i, (shares, curve) in enumerate(zip(soaked[:, soaks], turned, strict=True)):
@@ -139,10 +143,11 @@ def break_even(
         rise = curve[above] - curve[np.maximum(above - 1, 0)]
         least = above - (curve[above] - shares) / np.where(rise > 0, rise, 1)
         worth[i] = np.where(curve[above] >= shares, least, np.nan)
-    attackers = found.iloc[np.arange(len(soaked)).repeat(len(soaks))].reset_index(drop=True)
+    attackers = np.arange(len(soaked)).repeat(len(soaks))
+    said = {name: found[name].array.take(attackers) for name in ("bonus", "damage", "origin")}
     results = {
         "soak": np.tile(soaks, len(soaked)),
         "armor_class": worth.ravel().round(9),
         "stopped": soaked[:, soaks].ravel(),
     }
-    return attackers[["bonus", "damage"]].assign(**results, origin=attackers["origin"])
+    return pd.DataFrame({"bonus": said["bonus"], "damage": said["damage"], **results, "origin": said["origin"]})

@@ -51,8 +51,8 @@ def damage(count: Array, harm: Array, width: int) -> Array:
 def any_damage(count: Array, harm: Array) -> Array:
     """By kit and bonus, the chance that a round does damage, summed so that a tiny chance keeps its precision."""
     nothing = harm[:, :1] ** np.arange(count.shape[-1] - 1)
-    within = np.pad(harm[:, 1:].sum(axis=1, keepdims=True) * nothing.cumsum(axis=1), ((0, 0), (1, 0)))
-    return (count * within[:, None]).sum(axis=-1)
+    within = harm[:, 1:].sum(axis=1, keepdims=True) * nothing.cumsum(axis=1)
+    return (count[..., 1:] * within[:, None]).sum(axis=-1)
 
 
 def mean_rounds(per_round: Array, hurts: Array, hp: Array) -> Array:
@@ -76,10 +76,13 @@ def mean_rounds(per_round: Array, hurts: Array, hp: Array) -> Array:
 
 def standing(per_round: Array, hp: Array, rounds: int) -> Array:
     """For each row's round and each `hp`, the chance of having lost less than that after 0 to `rounds` rounds."""
-    top, found = int(hp.max()), np.ones((len(per_round), len(hp), rounds + 1))
+    top, reach, found = int(hp.max()), per_round.shape[1] - 1, np.ones((len(per_round), len(hp), rounds + 1))
     for rows in np.array_split(np.arange(len(per_round)), len(per_round) * top // BLOCK + 1):
-        lost, each = np.eye(1, top), per_round[rows]
+        # `before` shows, for each total, the chances of the totals that one round can lead to it from.
+        backwards, padded = per_round[rows, ::-1].copy(), np.zeros((len(rows), reach + top))
+        lost, before = padded[:, reach:], np.lib.stride_tricks.sliding_window_view(padded, reach + 1, axis=1)
+        lost[:, 0] = 1
         for done in range(1, rounds + 1):
-            lost = add(lost, each, top)
+            lost[:] = np.einsum("ijk,ik->ij", before, backwards)
             found[rows, :, done] = lost.cumsum(axis=1)[:, hp - 1]
     return np.minimum.accumulate(found, axis=-1)

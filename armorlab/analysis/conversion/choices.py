@@ -16,7 +16,7 @@ from armorlab.analysis.conversion.traits import CONSTANTS, Traits
 from armorlab.core import body, kit_text
 from armorlab.core.body import Layer
 from armorlab.core.errors import ArmorError
-from armorlab.core.kit import Kit
+from armorlab.core.kit import Kit, find_intact
 from armorlab.core.kit_text import Item, Worn
 from armorlab.core.ruleset import Ruleset
 
@@ -139,13 +139,18 @@ class Choices:
             with suppress(ArmorError):  # a variation may be one that the target's own rules forbid
                 kit = self._kit(pieces)
                 found.setdefault(str(kit), kit)
-        return list(found.values())
+        find_intact(self.to, kits := list(found.values()))
+        return kits
 
     def _unlikeness(self, kit: Kit) -> tuple[bool, bool, float]:
         """A sort key that puts the nearest construction first: the plain kit, then the right torso, then the rest."""
-        ours, theirs = (fitting.on_chest(each.layers, self.traits) for each in (self.plain, kit))
-        same_torso = (ours and self.traits.family(ours)) == (theirs and self.traits.family(theirs))
-        return kit is not self.plain, not same_torso, -self.traits.likeness(self._layers, kit.layers)
+        layers = kit.layers
+        is_other_torso = fitting.torso_family(layers, self.traits) != self._torso_family
+        return kit is not self.plain, is_other_torso, -self.traits.likeness(self._layers, layers)
+
+    @cached_property
+    def _torso_family(self) -> str | None:
+        return fitting.torso_family(self.plain.layers, self.traits)
 
     @cached_property
     def shares(self) -> tuple[float, Mapping[str, float]]:

@@ -56,6 +56,12 @@ def on_chest(layers: Iterable[Layer], traits: Traits) -> str | None:
     return next((layer.like for layer in telling(layers, traits) if CHEST in layer.cells), None)
 
 
+def torso_family(layers: Iterable[Layer], traits: Traits) -> str | None:
+    """The family of the material that guards the chest, if any does."""
+    material = on_chest(layers, traits)
+    return material and traits.family(material)
+
+
 def reach(layers: Iterable[Layer], most: float, traits: Traits) -> float:
     """How well the whole body is guarded, counting no spot as harder than `most`."""
     guard: dict[int, float] = {}
@@ -92,6 +98,8 @@ class Stock:
         self._loose: dict[str, list[Piece]] = {}
         for piece in (piece for piece in sold if piece.name not in self._suits):
             self._loose.setdefault(piece.material, []).append(piece)
+        hard = (p for each in self._loose.values() for p in each if traits.is_hard(p.material))
+        self._stand_ins = [piece for piece in hard if CHEST not in piece.cells and FACE not in piece.cells]
         self._ladder = lru_cache(maxsize=None)(self._ladder_for)
         self._loose_material = lru_cache(maxsize=None)(self._loose_material_for)
 
@@ -188,8 +196,7 @@ class Stock:
         if not self._suits and torso in self._loose and traits.is_metal(str(torso)):
             metal = Cells().union(*(layer.cells for layer in hard if traits.is_metal(layer.like)))
             outfit.cover(metal - outfit.hard - {CHEST}, self._loose[str(torso)])
-        pieces = [p for each in self._loose.values() for p in each if CHEST not in p.cells and FACE not in p.cells]
-        pieces = [piece for piece in pieces if traits.is_hard(piece.material)]
+        pieces = self._stand_ins
         no_choice = len({piece.material for piece in pieces}) == 1
         for layer in hard:
             on_its_own = layer.piece != from_suit and CHEST not in layer.cells

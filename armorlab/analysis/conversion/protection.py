@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from armorlab.analysis.combat import fights
-from armorlab.core import batches, dice
+from armorlab.core import dice
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array
 from armorlab.core.kit import Kit
@@ -38,12 +38,9 @@ class Attacker:
         rules = kits[0].rules
         situation, own = fights.read_situation(rules, self._given), fights.combat(rules).own_bonus
         options = [fights.facing(rules, situation, kit.options) for kit in kits]
-        batch = batches.of_kits(rules, [kit.worn for kit in kits], options)
+        wearers = fights.wearers(rules, [kit.worn for kit in kits], options)
         bonus = np.array([situation[own] if own else self._bonus])
-        taken, bare = (
-            fights.attack(rules, each, bonus, [self._roll], situation)[0].mean
-            for each in (batch, fights.unarmored(rules, batch))
-        )
+        taken, bare = (each.attacked(bonus, [self._roll], situation)[0].mean for each in (wearers, wearers.naked))
         if not bare.all():
             raise ArmorError(
                 f"That attacker cannot hurt even an unarmored wearer in {rules.label}. State a stronger one."

@@ -1,7 +1,7 @@
 """What the neutral materials are like. The figures are calibration, and a user may amend them."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,11 @@ TABLE = Table(
 WEIGHTS = np.array([(cell.body_share + cell.blow_share) / 200 for cell in body.CELLS])
 """How much each cell of the body counts: the mean of its share of the body and its share of blows."""
 Changes = Source | Mapping[str, Mapping[str, object]] | None
+
+
+@lru_cache(maxsize=4096)
+def _mask(cells: frozenset[int]) -> Array:
+    return np.bincount(list(cells), minlength=len(body.CELLS))
 
 
 class Traits:
@@ -78,12 +83,11 @@ class Traits:
 
     def build(self, layers: Iterable[body.Layer]) -> Array:
         """For each cell of the body, the traits of all that is over it."""
-        stacks = np.zeros((len(body.CELLS), len(GREATEST) + 1))
-        for layer in layers:
-            cells, vector = list(layer.cells), self._vectors[layer.like]
-            stacks[cells, :-1] = np.maximum(stacks[cells, :-1], vector[:-1])
-            stacks[cells, -1] += vector[-1]
-        stacks[:, -1] = np.minimum(stacks[:, -1], CONSTANTS["most_heft"])
+        layers = list(layers)
+        masks = np.array([_mask(layer.cells) for layer in layers]).reshape(-1, len(body.CELLS), 1)
+        each = masks * np.array([self._vectors[layer.like] for layer in layers]).reshape(-1, 1, len(GREATEST) + 1)
+        stacks: Array = each.max(axis=0, initial=0)
+        stacks[:, -1] = np.minimum(each[..., -1].sum(axis=0), CONSTANTS["most_heft"])
         return stacks
 
     def likeness(self, first: Iterable[body.Layer], second: Iterable[body.Layer]) -> float:

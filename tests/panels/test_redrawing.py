@@ -1,0 +1,92 @@
+"""A move alters what is on show in place. The result must be what a new drawing would be."""
+
+import json
+import random
+
+import ipywidgets as widgets
+import pytest
+
+import armorlab as al
+from armorlab.panels import live
+from tests import browser, defined
+
+RULES = al.load("piecemeal")
+PANELS = {
+    **{name: lambda name=name: al.panels.wardrobe(al.load(name)) for name in ("adnd", "dicerank", "zones", "impact")},
+    **{name: lambda name=name: getattr(al.panels, name)(RULES) for name in ("wardrobe", "penalties", "worth_wearing")},
+    **{name: lambda name=name: getattr(al.panels, name)(RULES) for name in ("av_to_at", "wear", "best_kit")},
+    "harn": lambda: al.panels.wardrobe(defined.harn()),
+    "duel": al.panels.duel,
+    "converter": lambda: al.panels.converter(al.load("adnd")),
+    "party": lambda: al.panels.party(RULES, "ours.csv", RULES.kits()),
+    "house_rules": lambda: al.panels.house_rules(RULES.amend(pieces={"mail hauberk": {"av": 60, "weight": 9}})),
+}
+DIFFERENCES = """
+window.differences = async (screens) => {
+  // The order of an axis's ticks in the page does not show, nor do the names of clips, nor an empty group.
+  const said = (el) => [el.nodeName, ...[...el.attributes].map((a) => `${a.name}=${a.value}`).sort(), el.firstChild?.data];
+  const marks = (el) => [...el.querySelectorAll("path, line, text")]
+    .map((each) => [...said(each), ...["e", "f"].map((key) => each.getCTM()[key].toFixed(1))].join(" ").replace(/(clip|gradient_?)\\d+/g, ""));
+  const lacking = (some, others) => some.filter((each) => !others.includes(each)).slice(0, 2);
+  const box = () => Object.assign(document.body.appendChild(document.createElement("div")), { className: "armorlab-chart" });
+  const plotsOf = (spec) => {
+    const { vconcat, usermeta, config, datasets, data } = JSON.parse(spec);
+    return vconcat.flatMap((row, i) => row.hconcat.map((own, j) =>
+      new LivePlot(box(), { config, datasets, data: row.data ?? data, ...own }, { rows: usermeta.plots[i][j].rows })));
+  };
+  const [found, words, newWords] = [[], box(), box()];
+  let drawn, plots;
+  for (const [move, [spec, frame]] of screens.entries()) {
+    if (spec !== drawn) [drawn, plots] = [spec, plotsOf(spec)];
+    const fresh = plotsOf(spec);
+    for (const plot of [...plots, ...fresh]) await plot.show(frame.rows);
+    patch(words, (newWords.innerHTML = frame.above + frame.beside + frame.below));
+    if (!words.isEqualNode(newWords)) found.push([move, "words"]);
+    for (const [i, plot] of plots.entries()) {
+      const [ours, theirs] = [marks(plot.box), marks(fresh[i].box)];
+      if (ours.sort().join() !== theirs.sort().join()) found.push([move, lacking(ours, theirs), lacking(theirs, ours)]);
+    }
+    for (const plot of fresh) plot.box.remove();
+  }
+  return found;
+};
+window.patch = patch;
+"""
+
+
+@pytest.fixture
+def page(chromium):
+    page = browser.new_page(chromium)
+    page.add_script_tag(content=live.script() + DIFFERENCES, type="module")
+    page.wait_for_function("!!window.differences")
+    yield page
+    page.context.close()
+
+
+def screens(panel, seed, moves=10):
+    chance = random.Random(seed)
+    for _ in range(moves):
+        panel.settle()
+        yield panel.live.spec, panel.live.frame
+        usual = [each for label, each in panel.controls.items() if label not in ("System", "Rules", "Party")]
+        control = chance.choice([each for each in usual if isinstance(each, widgets.IntSlider | widgets.Dropdown)])
+        if isinstance(control, widgets.IntSlider):
+            control.value = chance.randint(control.min, control.max)
+        elif control.options:
+            control.index = chance.randrange(len(control.options))
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_moves_leave_what_a_new_drawing_would_show(page, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shown = json.dumps(list(screens(PANELS[name](), name)))
+    found = page.evaluate("text => differences(JSON.parse(text))", shown)
+    assert not found + page.errors, str(found)
+
+
+def test_what_is_unfolded_stays_so(page):
+    show = "n => patch(document.body, `<details><summary>Working</summary>Step ${n}</details>`)"
+    page.evaluate(show, 1)
+    page.get_by_text("Working").click()
+    page.evaluate(show, 2)
+    assert page.locator("body").inner_text().split() == ["Working", "Step", "2"]
