@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +41,9 @@ def written(notebook: Any) -> bytes:
     return (nbformat.writes(notebook) + "\n").encode()
 
 
-def run(notebook: Any, path: Path, timeout: int, first: str = OFFLINE, env: Mapping[str, str] | None = None) -> Any:
-    """The notebook from `path` after running `first` and then every cell, in a new kernel in its own folder."""
+@contextmanager
+def run(notebook: Any, path: Path, timeout: int, first: str, env: Mapping[str, str]) -> Iterator[None]:
+    """Run `first` and then every cell in a new kernel, in the folder of `path`. The kernel ends on leaving."""
     reached: list[tuple[int, Any]] = []
     client = NotebookClient(
         notebook,
@@ -54,7 +56,9 @@ def run(notebook: Any, path: Path, timeout: int, first: str = OFFLINE, env: Mapp
         on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
     )
     try:
-        client.execute(env=os.environ | {"TQDM_DISABLE": "1", **(env or {})})
+        with client.setup_kernel(env=os.environ | {"TQDM_DISABLE": "1", **env}):
+            client.execute(cleanup_kc=False)
+            yield
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         number, cell = reached[-1]
         if isinstance(error, CellExecutionError):
@@ -67,10 +71,9 @@ def run(notebook: Any, path: Path, timeout: int, first: str = OFFLINE, env: Mapp
             )
         source = re.sub(r"(?m)^", "    ", cell.source)
         raise ArmorError(f"Cell {number} of {path.name} failed, so nothing was written.\n{source}\n{why}") from None
-    return notebook
 
 
-def still(notebook: Any) -> Any:
+def still(notebook: Any) -> None:
     """Drop the outputs that need a kernel or a script, so that a chart or a panel shows its picture."""
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
@@ -78,11 +81,12 @@ def still(notebook: Any) -> Any:
             for kind in (WIDGET, VEGA):
                 output.get("data", {}).pop(kind, None)
                 output.get("metadata", {}).pop(kind, None)
-    return notebook
 
 
 def refresh(path: Path, timeout: int) -> None:
     """Run a notebook and save it with pictures and digests in place of live outputs."""
-    notebook = still(run(read(path), path, timeout))
+    notebook = read(path)
+    with run(notebook, path, timeout, OFFLINE, {}):
+        still(notebook)
     notebook.metadata["language_info"] = {"name": "python"}
     disk.replace_file(path, written(notebook))

@@ -90,7 +90,13 @@ class DeskPanel(Panel):
 
     def live_control(self, label: str, values: Iterable[Any] | None) -> positions.LiveControl:
         """One of the controls, as a page has it. A reader there has no kit of their own to start from."""
-        return positions.live_control(label, self.controls[label], values, unwanted=bars.OWN)
+        live = super().live_control(label, values)
+        if live.stops.get(bars.OWN) != bars.OWN:
+            return live
+        others = {words: value for words, value in live.stops.items() if words != bars.OWN}
+        if self.controls[label].value == bars.OWN:
+            return live._replace(stops={"the author's kit": bars.OWN} | others, start=0)
+        return super().live_control(label, list(others))
 
     def bookmark(self) -> Callable[[], None]:
         """A function that brings the desk and the panel back to where they now stand."""

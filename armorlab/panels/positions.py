@@ -66,12 +66,10 @@ def _stops(label: str, control: Any, values: list[Any] | None) -> dict[str, Any]
     return {name: entries[name] for name in names}
 
 
-def live_control(label: str, control: Any, values: Iterable[Any] | None, unwanted: object = None) -> LiveControl:
+def live_control(label: str, control: Any, values: Iterable[Any] | None) -> LiveControl:
     """A control with the values given, or else with all that it has. It starts as near as it can to where it stands."""
     kind = _kind(label, control, values is not None)
     stops = _stops(label, control, None if values is None else several(values, quote(label), MOST_POSITIONS))
-    if unwanted is not None and control.value != unwanted:
-        stops = {words: value for words, value in stops.items() if value != unwanted}
     if len(stops) < 2:
         raise ArmorError(f"{quote(label)} has only one position here, so a reader could not move it. Give it more.")
     if isinstance(control, SLIDERS):

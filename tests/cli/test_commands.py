@@ -67,8 +67,7 @@ def test_a_failure_of_jupyters_own_folder_is_one_message(tmp_path):
     assert f"armorlab: Cannot use {tmp_path}/file/runtime: Not a directory" in done.stderr
 
 
-def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+def wheel_in(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     assert all(name.startswith("armorlab") and "checkpoint" not in name for name in zipfile.ZipFile(wheel).namelist())
@@ -76,11 +75,24 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypa
     needed = [path for path in (ROOT / "armorlab").rglob("*") if path.suffix in (".json", ".j2", ".js", ".css")]
     assert {path.relative_to(ROOT).as_posix() for path in needed} <= set(shipped)
     assert any(name.endswith(".data/data/etc/jupyter/jupyter_server_config.d/armorlab.json") for name in shipped)
+    return wheel
+
+
+def repository_in(tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a clone")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source_in", [wheel_in, repository_in])
+def test_an_install_opens_jupyterlab_and_the_app_from_outside_the_checkout(tmp_path, monkeypatch, source_in):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(tmp_path / "env", with_pip=True)
     paths = sysconfig.get_paths(scheme="venv", vars={"base": tmp_path / "env"})
     python = Path(paths["scripts"], "python")
-    subprocess.run([python, "-m", "pip", "install", "-q", "--no-deps", "--no-index", wheel], check=True)
     Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))  # these, but not our checkout
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    subprocess.run([python, "-m", "pip", "install", "-q", *offline, source_in(tmp_path)], check=True)
     code = "import armorlab as al; print(al.__file__, al.load('zones').wear('plate').stats().ac_neck, al.panels.duel())"
     said = subprocess.run([python, "-c", code], cwd=tmp_path, check=True, capture_output=True, text=True).stdout
     assert said.startswith(paths["purelib"]) and said.endswith(" 20 <Duel panel>\n")
@@ -94,6 +106,8 @@ def test_the_wheel_opens_jupyterlab_from_outside_the_checkout(tmp_path, monkeypa
         listed = json.load(direct.open(f"{address}/api/contents?token={server['token']}"))["content"]
         assert sorted(each["name"] for each in listed if each["type"] == "notebook") == NOTEBOOKS
         assert f"/lab/tree/{lab.FIRST}" in direct.open(f"{address}/?token={server['token']}").url
+        assert b'"model_id"' in direct.open(browser.address(server, "armorlab-app")).read()
+    with browser.serve(tmp_path, [Path(paths["scripts"], "armorlab"), "app"], ["--dir", "mine"]) as server:
         assert b'"model_id"' in direct.open(browser.address(server, "armorlab-app")).read()
 
 

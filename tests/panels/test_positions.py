@@ -96,3 +96,9 @@ def test_a_choice_that_no_page_could_hold_is_refused_at_once(wanted, said):
 def test_a_panel_that_keeps_a_file_has_no_live_controls():
     with pytest.raises(al.ArmorError, match="change its file"):
         al.panels.house_rules(al.load("adnd")).keep_live("Show")
+
+
+def test_a_reader_is_offered_the_authors_kit_only_if_it_is_no_example(piecemeal):
+    own, example = (al.panels.wear(kit).live_control("Start from", None) for kit in (mine(), piecemeal.wear("knight")))
+    assert list(own.stops) == ["the author's kit", "nothing", *piecemeal.kits()] and own.start == 0
+    assert list(example.stops) == ["nothing", *piecemeal.kits()] and list(example.stops)[example.start] == "knight"

@@ -32,10 +32,11 @@ def export(path: Path, output: Path | None, hide_code: bool, timeout: int, attac
     source = downloads.without_outputs(copy.deepcopy(notebook))
     with TemporaryDirectory() as record, ThreadPoolExecutor(1) as worker:
         worker.submit(_get_ready)
-        refresh.run(notebook, path, timeout, PREPARE_KERNEL, {"ARMORLAB_EXPORT": record})
-        carried, left_out = downloads.gathered(Path(record), asked)
-    from armorlab.cli.export.page import page
+        with refresh.run(notebook, path, timeout, PREPARE_KERNEL, {"ARMORLAB_EXPORT": record}):
+            from armorlab.cli.export.page import page
 
-    carried = {path.name: source} | carried
-    disk.replace_file(target, page(notebook, path, hide_code, carried, left_out).encode())
+            carried, left_out = downloads.gathered(Path(record), asked)
+            carried = {path.name: source} | carried
+            written = worker.submit(page, notebook, path, hide_code, carried, left_out)  # while the kernel ends
+    disk.replace_file(target, written.result().encode())
     return [f"Wrote {target}", *downloads.report(carried, left_out)]
