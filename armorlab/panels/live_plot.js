@@ -41,6 +41,7 @@ class Beside {
   }
 
   show(html, plotBox) {
+    plotBox?.classList.toggle("armorlab-picks", Boolean(html));
     if (!html) return this.box.remove();
     if (plotBox.nextSibling !== this.box) plotBox.after(this.box);
     if (html === this.html) return;
