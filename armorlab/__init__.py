@@ -12,6 +12,7 @@ hooks.providers.update(
         "amend": "armorlab.files.amendments:amend",
         "save": "armorlab.files.workbooks:save",
         "html": "armorlab.render.html:of_value",
+        "markdown": "armorlab.render.markdown:of_value",
         "books": "armorlab.rulebooks.loading:books",
     }
 )

@@ -1,17 +1,17 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
 import armorlab.core.quick_jsonschema  # noqa: F401 (before Altair)
-from armorlab.charts import bands, bodies, changes, duels, frontiers, risks
+from armorlab.charts import bands, changes, duels, frontiers, line_ups, risks
 from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn
 
-body = drawn(bodies.body)
+body = drawn(line_ups.body)
 
-av_to_at = drawn(bands.av_to_at)
+av_to_at = drawn(line_ups.av_to_at)
 maneuver_bands = drawn(bands.maneuver_bands)
 quickness_bands = drawn(bands.quickness_bands)
 missile_bands = drawn(bands.missile_bands)
-wear = drawn(bands.wear)
+wear = drawn(line_ups.wear)
 
 worth_wearing = drawn(risks.worth_wearing)
 risk_by_ob = drawn(risks.risk_by_ob)
@@ -20,9 +20,9 @@ safest_kits = drawn(risks.safest_kits)
 damage_stopped = drawn(duels.damage_stopped)
 damage_taken = drawn(duels.damage_taken)
 survival = drawn(duels.survival)
-break_even = drawn(duels.break_even)
-harm = drawn(duels.harm)
-chance_to_hit = drawn(duels.chance_to_hit)
+break_even = drawn(duels.soak_in_ac)
+harm = drawn(line_ups.harm)
+chance_to_hit = drawn(line_ups.chance_to_hit)
 shield_use = drawn(duels.shield_use)
 armor_check = drawn(duels.armor_check)
 method_gap = drawn(duels.method_gap)

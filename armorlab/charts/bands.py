@@ -1,6 +1,7 @@
 """Charts of piecemeal's steps and bands."""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,11 @@ from armorlab.rulebooks.piecemeal import curves
 
 _BASES = {"soft": ORANGE, "rigid": RED, "mail": SKY, "plate": BLUE}
 _TYPE = "Armor type (AT)"
+HITS = Axis("Hits taken", "d")
+WEAR_QUESTIONS = {
+    "armor_type": (Axis(_TYPE, "d"), "How long does the armor type hold?"),
+    "db": (Axis("Defensive bonus (DB)"), "When does worn armor become a danger?"),
+}
 
 
 @per_ruleset
@@ -77,26 +83,56 @@ def _extent(rules: Ruleset) -> tuple[int, int, int]:
 
 
 def av_to_at(subject: Kit | Ruleset, width: int = 620) -> Plot:
-    """Which armor type does each AV give? A kit is marked, with its distance to the next step and the previous.
-
-    Parameters
-    ----------
-    subject
-        Piecemeal rules, or a kit under them.
-    width
-        The plot's width in pixels.
-    """
+    """The steps, with any one kit marked."""
     rules, kit = curves.subject(subject)
-    highest, *types = _extent(rules)
-    top = math.ceil((max(highest, kit.values["av"] if kit else 0) + 20) / 100) * 100
     you = []
     if kit:
         mark = curves.margins(kit) | {"kit": f"This kit: AV {kit.values['av']}, AT {kit.values['armor_type']}"}
         if not kit.intact:  # no armor lies on no curve, so only the words show
             mark |= dict.fromkeys(("av", "start", "end", "armor_type"))
         you.append(mark)
-    fixed = {"bases": _bases(rules), "top": top, "types": tuple(types), "width": width}
-    return Plot(_draw_steps, {"steps": _steps(rules, top), "you": you}, fixed)
+    fixed = _frame(rules, kit.values["av"] if kit else 0, width)
+    return Plot(_draw_steps, {"steps": _steps(rules, fixed["top"]), "you": you}, fixed)
+
+
+def _frame(rules: Ruleset, av: int, width: int) -> dict[str, Any]:
+    highest, *types = _extent(rules)
+    top = math.ceil((max(highest, av) + 20) / 100) * 100
+    return {"bases": _bases(rules), "top": top, "types": tuple(types), "width": width}
+
+
+def _draw_on_steps(steps: Data, spots: Data, key: Data, rules: str, **frame: Any) -> Chart:
+    base = alt.Chart(spots).encode(x="av:Q", y="armor_type:Q", tooltip=alt.Tooltip("kits:N"))
+    numbers = base.mark_text(align="right", dx=-6, dy=-9, fontWeight="bold").encode(text="numbers:N")
+    line: dict[str, Any] = {"x": 0, "y": alt.expr("height + 50 + 16 * datum.line"), "limit": alt.expr("width")}
+    words = alt.Chart(key).mark_text(align="left", **line).encode(text="words:N")
+    dots = base.mark_point(size=70, fill="white", stroke=INK, strokeWidth=2, opacity=1)
+    chart = _draw_steps(steps, pd.DataFrame(), **frame) + dots + numbers + words
+    return chart.properties(title=alt.Title(chart.title, subtitle=rules)) if rules else chart
+
+
+def on_the_steps(kits: Mapping[str, Kit], label: str, width: int) -> Plot:
+    """The steps, with a number for each of some kits under the same rules, and a key. A `label` names the rules."""
+    rules, _ = curves.subject(next(iter(kits.values())))
+    fixed = _frame(rules, max(kit.values["av"] for kit in kits.values()), width)
+    key = []
+    worn: list[dict[str, Any]] = []
+    for line, (name, kit) in enumerate(kits.items()):
+        at = curves.margins(kit)
+        said = ". ".join(str(at[way]) for way in ("down", "up") if at[way])
+        short = name if len(name) < 36 else f"{name[:34]}\u2026"
+        key.append({"line": line, "words": f"{line + 1}. {short}: AV {at['av']}, AT {at['armor_type']}. {said}."})
+        if kit.intact:  # no armor lies on no curve
+            worn.append({"armor_type": at["armor_type"], "av": at["av"], "numbers": str(line + 1), "kits": name})
+    spots: list[dict[str, Any]] = []
+    for spot in sorted(worn, key=lambda spot: (spot["armor_type"], spot["av"]))[::-1]:
+        # Dots that nearly touch share the label of the leftmost.
+        last = spots[-1] if spots else None
+        if last and last["armor_type"] == spot["armor_type"] and last["av"] - spot["av"] < fixed["top"] / 12:
+            spot["numbers"], last["numbers"] = f"{spot['numbers']}, {last['numbers']}", ""
+        spots.append(spot)
+    data: dict[str, Any] = {"steps": _steps(rules, fixed["top"]), "spots": spots, "key": key}
+    return Plot(_draw_on_steps, data, fixed | {"rules": label})
 
 
 def _by_type(rows: Data) -> Chart:
@@ -205,7 +241,7 @@ def missile_bands(subject: Kit | Ruleset, width: int = 700) -> Plot:
 
 
 def _draw_wear(rows: Data, you: Data, mended: Data, stat: str, y: Axis, title: str, width: int) -> Chart:
-    x = Axis("Hits taken", "d")
+    x = HITS
     place = x.on(alt.X, "hits").scale(nice=False), y.on(alt.Y, stat).scale(zero=stat == "db", padding=10)
     tips = [x.tip("hits"), alt.Tooltip("av:Q", title="AV"), y.tip(stat)]
     line = alt.Chart(rows).mark_line(interpolate="step-after", strokeWidth=3, color=BLUE, point={"color": BLUE})
@@ -213,20 +249,23 @@ def _draw_wear(rows: Data, you: Data, mended: Data, stat: str, y: Axis, title: s
     # Each label has a line of its own over the plot, since two bases may go within a few hits.
     ends, height = ends.transform_window(line="row_number()"), "13 * datum.line"
     words = ends.transform_calculate(words="datum.destroyed + ' armor destroyed'").encode(text="words:N")
-    repair = alt.Chart(mended).encode(*place)
+    repair = alt.Chart(mended)
+    diamond: dict[str, Any] = {"shape": "diamond", "size": 110, "filled": True, "color": ORANGE, "opacity": 1}
+    corner: dict[str, Any] = {"x": "width", "y": "height", "yOffset": 28}  # a key, as the line may run anywhere
     layers = [
         ends.mark_rule(color=RED, strokeDash=[4, 3], y=alt.expr(f"-{height}"), y2="height"),
         line.encode(*place, tooltip=tips),
         _marker(you).encode(*place, tooltip=tips),
-        repair.mark_point(shape="diamond", size=110, filled=True, color=ORANGE, opacity=1).encode(tooltip=tips),
-        repair.mark_text(text="repaired", align="right", dx=-8, dy=11, color=INK, fontSize=11),
+        repair.mark_point(**diamond).encode(*place, tooltip=tips),
+        repair.mark_point(xOffset=-52, aria=False, **corner, **diamond),
+        repair.mark_text(text="repaired", align="right", color=INK, fontSize=11, **corner),
     ]
     layers.append(words.mark_text(y=alt.expr(f"5 - {height}"), align="right", dx=-4, color=INK, fontSize=11))
     return alt.layer(*layers).properties(title=alt.Title(title, offset=4), width=width, height=130)
 
 
 @lru_cache(maxsize=16)
-def _decay(kit: Kit) -> pd.DataFrame:
+def decay(kit: Kit) -> pd.DataFrame:
     """The decline, ending soon after the last AV has gone."""
     rows = curves.decay(kit)[["hits", "av", "armor_type", "db", "destroyed"]]
     gone = rows["hits"][rows["av"] <= 0]
@@ -238,23 +277,11 @@ def _decay(kit: Kit) -> pd.DataFrame:
 
 def last_hit(kit: Kit) -> int:
     """The hits at which the chart of a kit's wear ends."""
-    return int(_decay(kit)["hits"].iloc[-1])
+    return int(decay(kit)["hits"].iloc[-1])
 
 
 def wear(kit: Kit, hits: int | None = None, width: int = 700, repaired: Kit | None = None) -> Layout:
-    """How do the armor type and DB fall as hits mount up, through to destruction?
-
-    Parameters
-    ----------
-    kit
-        A piecemeal kit.
-    hits
-        A number of hits to mark.
-    width
-        The plot's width in pixels.
-    repaired
-        The kit as it is repaired after those hits, to mark as well.
-    """
+    """The decline of one kit, with some `hits` marked, and the kit as it is `repaired` after them."""
     curves.subject(as_kit(kit))
 
     def mark(each: Kit) -> dict[str, Any]:
@@ -262,11 +289,8 @@ def wear(kit: Kit, hits: int | None = None, width: int = 700, repaired: Kit | No
 
     you = [] if hits is None else [mark(kit.after_battle(hits))]
     mended = [mark(as_kit(repaired))] if you and repaired is not None else []
-    data: dict[str, Any] = {"rows": _decay(kit), "you": you, "mended": mended}
-    questions = {
-        "armor_type": (Axis(_TYPE, "d"), "How long does the armor type hold?"),
-        "db": (Axis("Defensive bonus (DB)"), "When does worn armor become a danger?"),
-    }
+    data: dict[str, Any] = {"rows": decay(kit), "you": you, "mended": mended}
     return [
-        [Plot(_draw_wear, data, {"stat": s, "y": y, "title": t, "width": width})] for s, (y, t) in questions.items()
+        [Plot(_draw_wear, data, {"stat": s, "y": y, "title": t, "width": width})]
+        for s, (y, t) in WEAR_QUESTIONS.items()
     ]

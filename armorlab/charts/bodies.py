@@ -26,7 +26,7 @@ def _shapes(rows: Data, zoom: float) -> Chart:
     )
 
 
-def _framed(rows: Data, layers: list[Chart], title: str | alt.Title, zoom: float) -> Chart:
+def _framed(rows: Data, layers: list[Chart], title: str | list[str] | alt.Title, zoom: float) -> Chart:
     chosen = alt.Chart(rows).transform_filter("datum.chosen").encode(_X, _Y, alt.Shape("path:N", scale=None))
     rim: dict[str, Any] = {"stroke": RED, "strokeWidth": 3, "strokeJoin": "round", "opacity": 1, "aria": False}
     layers = [layers[0], chosen.mark_point(size=(2 * zoom) ** 2, **rim), *layers[1:]]
@@ -35,7 +35,7 @@ def _framed(rows: Data, layers: list[Chart], title: str | alt.Title, zoom: float
     return alt.layer(*layers, captions).properties(title=title, width=figure.WIDTH * zoom, height=figure.HEIGHT * zoom)
 
 
-def _draw_materials(rows: Data, title: str, zoom: float) -> Chart:
+def _draw_materials(rows: Data, title: str | list[str], zoom: float) -> Chart:
     key: dict[str, Any] = {"symbolType": "square", "symbolSize": 110, "symbolStrokeColor": figure.BARE_OUTLINE}
     legend = alt.Legend(title=None, orient="bottom", columns=4 if zoom > 1 else 2, offset=6, **key)
     fill = alt.Fill("material:N", scale=alt.Scale(range={"field": "colour"}), legend=legend)
@@ -45,7 +45,7 @@ def _draw_materials(rows: Data, title: str, zoom: float) -> Chart:
     return _framed(rows, [_shapes(rows, zoom).encode(fill, tooltip=_TIPS), discs, numbers], title, zoom)
 
 
-def _draw_protection(rows: Data, title: str, family: str, key: str, zoom: float) -> Chart:
+def _draw_protection(rows: Data, title: str | list[str], family: str, key: str, zoom: float) -> Chart:
     tips = [*_TIPS, alt.Tooltip("value:N", title=family)]
     shapes = _shapes(rows, zoom).encode(alt.Fill("colour:N", scale=None), tooltip=tips)
     spots = alt.Chart(rows).transform_filter("datum.number !== ''").transform_calculate(y="datum.number_y")
@@ -58,20 +58,7 @@ def _draw_protection(rows: Data, title: str, family: str, key: str, zoom: float)
 
 
 def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: str | None = None) -> Plot:
-    """What does a kit cover, and how well? The body front and back, with the layers in the tooltip.
-
-    Parameters
-    ----------
-    kit
-        The kit to draw.
-    title
-        A heading in place of the usual one.
-    zoom
-        The figure's size; at 1 it is 208 pixels wide.
-    stat
-        A stat that differs by location, such as `"edge"`, to shade each place by; or `"materials"`, to colour it by
-        its hardest material. Unless given, it is the system's first stat by location, if it has any.
-    """
+    """The figure of one kit."""
     family = protection.choose(as_kit(kit).rules, stat)
     if family is None:
         fixed = {"title": title or "What is covered?", "zoom": zoom or 1.1}
@@ -81,6 +68,21 @@ def body(kit: Kit, title: str | None = None, zoom: float | None = None, stat: st
     return Plot(
         _draw_protection, {"rows": protection.patches(kit, family)}, fixed | {"key": protection.key(kit.rules, family)}
     )
+
+
+def one_of_several(kit: Kit, title: list[str], zoom: float, stat: str | None, kits: list[Kit]) -> Plot:
+    """The figure under a kit's name, shaded on one scale with the other `kits`."""
+    family = protection.choose(kit.rules, stat)
+    if family is None:
+        return Plot(_draw_materials, {"rows": figure.patches(kit)}, {"title": title, "zoom": zoom})
+    name = protection.title(family)
+    fixed = {
+        "title": title,
+        "family": name,
+        "zoom": zoom,
+        "key": f"{name}: {protection.key(kit.rules, family).lower()}",
+    }
+    return Plot(_draw_protection, {"rows": protection.patches(kit, family, kits)}, fixed)
 
 
 def to_dress(kit: Kit, stat: str, chosen: str) -> Plot:

@@ -10,14 +10,17 @@ from armorlab.analysis.conversion import surveys
 from armorlab.analysis.conversion.convert import convert
 from armorlab.analysis.design import compare
 from armorlab.charts import marks
-from armorlab.charts.marks import Axis, columns
+from armorlab.charts.marks import columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
+from armorlab.core import hooks
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.ruleset import Ruleset, as_rules, labels
+from armorlab.render import html
 from armorlab.render.templating import plain
 
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str]
+MOST_RANKED = 200
 _FIDELITY = alt.Scale(type="pow", exponent=3, domain=[0, 1], range=["#F4F9FC", BLUE], interpolate="rgb")
 
 
@@ -36,6 +39,12 @@ def _grids(rows: pd.DataFrame, title: str, subtitle: str) -> Layout:
     return [plots[i : i + 2] for i in range(0, len(plots), 2)]
 
 
+def _in_words(texts: Iterable[Any], systems: Iterable[Any]) -> list[str]:
+    """Kit text in players' words. Rows hold only the label of their rules, by which a bundled system is known."""
+    books = {rules.label: rules for rules in hooks.call("books")}
+    return [html.stored_words(books.get(system), str(text)) for text, system in zip(texts, systems, strict=True)]
+
+
 def conversions(table: pd.DataFrame) -> Layout:
     """What does each kit become in each system?
 
@@ -48,6 +57,7 @@ def conversions(table: pd.DataFrame) -> Layout:
         table, "al.conversion_table", system="system", x="to", y="kit", tip="pieces", fidelity="fidelity", text="value"
     )
     rows["text"] = [plain(value) for value in rows["text"]]
+    rows["tip"] = _in_words(rows["tip"], rows["x"])
     return _grids(rows, "From {}", "Each system's headline stat; darker is truer")
 
 
@@ -69,63 +79,68 @@ def drift(trips: pd.DataFrame) -> Layout:
         trips, "al.round_trips", system="system", x="via", y="kit", tip="pieces", fidelity="fidelity", text="drift"
     )
     rows["text"] = [_signed(change) for change in rows["text"]]
+    rows["tip"] = _in_words(rows["tip"], rows["system"])
     return _grids(rows, "From {} and back", "Change in its own headline stat; darker is truer")
 
 
-def _draw_rankings(rows: Data, x: Axis, y: Axis, flip: tuple[bool, bool]) -> Chart:
-    ends = [
-        axis.on(channel, field).scale(zero=False, padding=26, reverse=reverse)
-        for axis, channel, field, reverse in zip((x, y), (alt.X, alt.Y), "xy", flip, strict=True)
-    ]
-    base = alt.Chart(rows).encode(*ends, tooltip=[alt.Tooltip("label:N", title="Kit"), x.tip("x"), y.tip("y")])
+def _draw_rankings(rows: Data, heads: Data, count: int, width: int) -> Chart:
+    """Each kit has a line of text to itself on either side, so no two names can meet."""
+    y = alt.Scale(domain=[count - 0.5, -0.5], nice=False)
     scale = alt.Scale(domain=["agreed", "disputed"], range=[GREY, RED])
-    dots = base.mark_circle(size=110, opacity=1).encode(
-        alt.Color("order:N", scale=scale, legend=alt.Legend(title="Its rank is", orient="bottom", titleOrient="left"))
-    )
-    side: dict[str, Any] = {
-        "baseline": alt.expr("datum.crowded ? 'middle' : 'top'"),
-        "align": alt.expr("datum.crowded ? 'left' : 'center'"),
-        "dx": alt.expr("datum.crowded ? 9 : 0"),
-        "dy": alt.expr("datum.crowded ? -2 : 8"),
-    }
-    names = base.mark_text(lineBreak="\n", color=INK, **side).encode(text="label:N")
-    return (dots + names).properties(title="Do the two systems rank armor alike?", width=640, height=300)
-
-
-def _mark_crowded(rows: list[dict[str, Any]], better: int) -> None:
-    """Mark each dot that has another close beneath it, so that its name goes to the side."""
-    near_x, near_y = ((max(row[a] for row in rows) - min(row[a] for row in rows)) / 14 for a in "xy")
-    for row in rows:
-        column = (other for other in rows if abs(other["x"] - row["x"]) <= near_x)
-        row["crowded"] = any(0 < (row["y"] - other["y"]) * better < near_y for other in column)
+    legend = alt.Legend(title="Its rank is", orient="bottom", titleOrient="left", offset=8)
+    colour = alt.Color("order:N", scale=scale, legend=legend)
+    tips = [alt.Tooltip("label:N", title="Kit"), alt.Tooltip("becomes:N", title="Becomes")]
+    base = alt.Chart(rows).encode(tooltip=tips)
+    ends = {"here": alt.expr("width * 0.39"), "there": alt.expr("width * 0.61")}
+    across = alt.XDatum(0.39, scale=alt.Scale(domain=[0, 1]), axis=None), alt.X2Datum(0.61)
+    line = base.mark_rule(strokeWidth=2)
+    layers = [line.encode(*across, alt.Y("here:Q", scale=y, axis=None), colour, y2="there:Q")]
+    for side, sign in (("here", -1), ("there", 1)):
+        dots = base.encode(alt.Y(f"{side}:Q", scale=y, axis=None))
+        text: dict[str, Any] = {"x": ends[side], "align": "left" if sign > 0 else "right", "color": INK}
+        head = alt.Chart(heads).mark_text(y=-24, dx=-4 * sign, limit=alt.expr("width * 0.39"), lineBreak="\n", **text)
+        layers += [
+            dots.mark_circle(x=ends[side], size=60, opacity=1).encode(colour),
+            dots.mark_text(dx=9 * sign, fontWeight="bold", limit=32, **text).encode(text=f"{side}_value:N"),
+            dots.mark_text(dx=44 * sign, limit=alt.expr("width * 0.39 - 44"), **text).encode(text="label:N"),
+            head.encode(text=f"{side}:N"),
+        ]
+    title = alt.Title("Do the two systems rank armor alike?", subtitle="Best first. Lines cross where they disagree.")
+    return alt.layer(*layers).properties(title=title, width=width, height=18 * count)
 
 
 def rankings(rules: Ruleset, other: Ruleset) -> Plot:
-    """Where do two systems rank armor differently? Better armor is up and to the right.
+    """Where do two systems rank armor differently? Each lists it best first, and lines cross where they disagree.
 
     Parameters
     ----------
     rules
-        The rules whose suits, or else named kits, are ranked.
+        The rules whose suits, or else named kits, are ranked. They may have up to 200.
     other
         The rules that they are converted to.
     """
-    if not surveys.ranked_kits(as_rules(rules)):
+    kits = surveys.ranked_kits(as_rules(rules))
+    if not kits:
         raise ArmorError(f"{rules.label} has no suits or named kits to rank. Give it a kits table, or swap the two.")
+    if len(kits) > MOST_RANKED:
+        raise ArmorError(
+            f"{rules.label} has {len(kits):,} kits to rank, and this chart's limit is {MOST_RANKED}. "
+            "al.disagreements gives the same as a table."
+        )
     disputed = set(surveys.disagreements(rules, other)[["better", "worse"]].to_numpy().ravel())
-    stats = [each.system.stat(each.system.headline) for each in (rules, other)]
-    points: dict[tuple[Any, Any], list[str]] = {}
-    for name, kit in surveys.ranked_kits(rules).items():
-        points.setdefault((kit.values[stats[0].name], convert(kit, other).kit.values[stats[1].name]), []).append(name)
-    rows = [
-        {"x": x, "y": y, "label": "\n".join(names), "order": "disputed" if disputed & set(names) else "agreed"}
-        for (x, y), names in points.items()
-    ]
-    _mark_crowded(rows, stats[1].better)
-    here, there = labels([rules, other])
-    x = marks.number_axis(f"{stats[0].label} in {here}", (x for x, _ in points))
-    y = marks.number_axis(f"{stats[1].label} in {there}", (y for _, y in points))
-    return Plot(_draw_rankings, {"rows": rows}, {"x": x, "y": y, "flip": tuple(stat.better < 0 for stat in stats)})
+    converted = [convert(kit, other).kit for kit in kits.values()]
+    rows = pd.DataFrame({"label": list(kits), "becomes": map(html.kit_words, converted)})
+    rows["order"] = ["disputed" if name in disputed else "agreed" for name in kits]
+    merits, heads = pd.DataFrame(), {}
+    sides = zip(("here", "there"), (rules, other), labels([rules, other]), (kits.values(), converted), strict=True)
+    for side, each, label, its_kits in sides:
+        stat = each.system.stat(each.system.headline)
+        values = [kit.values[stat.name] for kit in its_kits]
+        rows[f"{side}_value"], heads[side] = list(map(plain, values)), f"{label}\n{stat.label}"
+        merits[side] = pd.Series(values, dtype=float) * stat.better
+    for keys in (["here", "there"], ["there", "here"]):  # a tie takes the other side's order, and so crosses nothing
+        rows[keys[0]] = merits.sort_values(keys, ascending=False).index.argsort()
+    return Plot(_draw_rankings, {"rows": rows, "heads": [heads]}, {"count": len(rows), "width": 640})
 
 
 def before_after(

@@ -1,7 +1,7 @@
 """Charts of combat odds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from armorlab.analysis.combat import fights, odds, tactics
-from armorlab.charts import marks
+from armorlab.charts import crowds, marks
+from armorlab.charts.crowds import LETTER, Question
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot
+from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot, alone
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import DECIMALS, show
+from armorlab.core.fields import DECIMALS, Field
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import HIT_POINTS
@@ -23,30 +24,33 @@ from armorlab.rulebooks import dicerank
 if TYPE_CHECKING:
     from icepool import Die
 
-_HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
+HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
 _DEGREES = ("none", "minor", "moderate", "critical")
-_RESULTS = ("hit", "mean_damage", "stopped", "mean_rounds", "round", "standing", "taken", "chance", "unit", "origin")
-_REMARKS = ("critical", "note")
-_LETTER = 5.6  # pixels, in a subtitle
+HOW_OFTEN = "How often is the wearer hit?"
+_STANDING = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
+_OR_MORE = Axis("Chance of this much or more", SHARE)
+_MOST_IN_CLUSTER = 4
+_MOST_BARS_A_KIT = 3
+_THINNEST_BAR = 5  # pixels
+_TITLES = {"bonus": "Attack bonus", "ob": "Attacker's OB", "attacks": "Attacks a round"}
 
 
 def _labelled(frame: pd.DataFrame, along: str = "") -> pd.DataFrame:
     """A frame from the odds, with a `label` made of the kit and whatever varies, but for the axis `along`."""
-    if not isinstance(frame, pd.DataFrame) or "kit" not in frame:
-        return frame
     label, is_repeated = frame["kit"].astype("str"), False
-    for name in frame.columns:
-        if name in ("kit", along, *_RESULTS) or str(name).split("_")[0] in _REMARKS or frame[name].nunique() < 2:
-            continue
-        alike = ["kit", "system"] if "system" in frame and name != "system" else ["kit"]
-        if (varies := frame.groupby(alike, sort=False)[name].transform("nunique") > 1).any():
-            words = frame[name].map(lambda value: show(value) if isinstance(value, float) else str(value))
-            words = " (" + words + ")" if name == "system" else f", {'OB' if name == 'ob' else name} " + words
-            label += words.where(varies, "")
-            is_repeated |= not varies.all()
+    for name, varies in crowds.varying(frame, along).items():
+        words = " (" + frame[name] + ")" if name == "system" else ", " + crowds.worded(frame[name])
+        label += words.where(varies, "")
+        is_repeated |= not varies.all()
     # A kit whose system ignores what varies has the same rows for each value of it.
     return frame.assign(label=label).drop_duplicates() if is_repeated else frame.assign(label=label)
+
+
+def is_readable(labels: "pd.Series[str]") -> bool:
+    """Whether each line would have a colour of its own, and a name that a panel's legend has room for."""
+    names = labels.unique()
+    return len(names) <= len(SERIES) and all(len(name) <= 44 for name in names)
 
 
 def notes(frame: pd.DataFrame) -> list[str]:
@@ -57,12 +61,15 @@ def notes(frame: pd.DataFrame) -> list[str]:
     return [f"{system}: {note}" if len(said) > 1 else note for system, note in said if isinstance(note, str)]
 
 
-def _by_unit(plot: Callable[[pd.DataFrame, int], Plot], frame: pd.DataFrame, width: int) -> Plot | Layout:
-    """A plot for each unit of harm, since degrees cannot be weighed against hit points."""
-    frame = _labelled(frame)
-    if not isinstance(frame, pd.DataFrame) or "unit" not in frame or frame["unit"].nunique() < 2:
-        return plot(frame, width)
-    return [[plot(rows, width)] for _, rows in frame.groupby("unit", sort=False)]
+def _by_unit(
+    plot: Callable[[pd.DataFrame, int], Layout], frame: pd.DataFrame, width: int, source: str, *needed: str
+) -> Plot | Layout:
+    """Plots for each unit of harm, since degrees cannot be weighed against hit points."""
+    if columns(frame, source, **{name: name for name in ("kit", *needed)}).empty:
+        raise ArmorError(f"There are no rows to draw. Pass some of those that {source} gives.")
+    frame = frame.reset_index(drop=True)
+    units = [rows for _, rows in frame.groupby("unit", sort=False)] if "unit" in frame else [frame]
+    return alone([row for rows in units for row in plot(rows, width)])
 
 
 def _counted(frame: pd.DataFrame) -> str:
@@ -77,23 +84,43 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
     Parameters
     ----------
     odds
-        Rows from `al.odds`.
+        Rows from `al.odds`. Up to three attackers give bars, and more give a line for each kit.
     width
         The plot's width in pixels.
     """
-    return _by_unit(stopped_in_one_unit, odds, width)
+    return _by_unit(_stopped, odds, width, "al.odds", "stopped")
+
+
+def _stopped(odds: pd.DataFrame, width: int) -> Layout:
+    plots: list[Sequence[Plot]] = []
+    title, axis = f"How much damage is stopped{_counted(odds)}?", _stopped_axis(odds["stopped"])
+    for rows, names in crowds.parts(odds.drop(columns=["hp", "mean_rounds"], errors="ignore")):
+        variant = crowds.variants(rows, names)
+        if not names:
+            plots.append([stopped_in_one_unit(rows.assign(label=rows["kit"]), width)])
+        elif variant.nunique() <= _MOST_BARS_A_KIT:
+            bars = pd.DataFrame({"label": rows["kit"], "series": variant, "x": rows["stopped"]})
+            plots.append([Plot(marks.grouped_bars, {"rows": bars}, {"title": title, "x": axis, "width": width})])
+        else:
+            spans = [name for name in names if crowds.is_number(rows[name]) and rows[name].nunique() > _MOST_BARS_A_KIT]
+            along = str(rows[spans or names].nunique().idxmax())
+            x = marks.number_axis(_TITLES.get(along, along.replace("_", " ").capitalize()), rows[along].tolist())
+            y = axis._replace(title="Share of damage stopped")
+            asked = Question(title, (along, x), ("stopped", y), (width, 220))
+            plots += crowds.lines(rows, [name for name in names if name != along], asked)
+    return plots
+
+
+def _stopped_axis(shares: "pd.Series[float]") -> Axis:
+    least = shares.min()  # some armor is worse than none
+    return Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
 
 
 def stopped_in_one_unit(odds: pd.DataFrame, width: int) -> Plot:
-    """The plot of `damage_stopped`, from rows that each have a `label`."""
+    """The bars of `damage_stopped`, from rows that each have a `label`."""
     rows = columns(odds, "al.odds", label="label", x="stopped")
-    least = rows["x"].min()  # some armor is worse than none
-    axis = Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
-    return Plot(
-        marks.bars,
-        {"rows": rows},
-        {"title": f"How much damage is stopped{_counted(odds)}?", "x": axis, "width": width, "coloured": True},
-    )
+    fixed = {"title": f"How much damage is stopped{_counted(odds)}?", "x": _stopped_axis(rows["x"]), "width": width}
+    return Plot(marks.bars, {"rows": rows}, fixed | {"coloured": len(rows) <= len(SERIES)})
 
 
 def survival(standing: pd.DataFrame, width: int = 560) -> Plot | Layout:
@@ -106,21 +133,28 @@ def survival(standing: pd.DataFrame, width: int = 560) -> Plot | Layout:
     width
         The plot's width in pixels.
     """
-    return _by_unit(standing_in_one_unit, standing, width)
+    return _by_unit(_standing, standing, width, "al.survival", "round", "standing")
+
+
+def _standing(standing: pd.DataFrame, width: int) -> Layout:
+    if is_readable((rows := _labelled(standing))["label"]):
+        return [[standing_in_one_unit(rows, width)]]
+    x, y = ("round", _STANDING["x"]), ("standing", _STANDING["y"])
+    title = f"Who is still standing{_counted(standing)}?"
+    return crowds.every_line(standing, Question(title, x, y, (width, 190), tuple(notes(standing))))
 
 
 def standing_in_one_unit(standing: pd.DataFrame, width: int, height: int = 190) -> Plot:
     """The plot of `survival`, from rows that each have a `label`."""
     rows = columns(standing, "al.survival", x="round", y="standing", series="label")
-    axes = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
     fixed = {
         "title": f"Who is still standing{_counted(standing)}?",
         "series": "",
         "size": (width, height),
         "key_columns": 4 if width >= 600 else 2,
-        "notes": tuple(line for note in notes(standing) for line in wrap(note, max(int(width / _LETTER), 20))),
+        "notes": tuple(line for note in notes(standing) for line in wrap(note, max(int(width / LETTER), 20))),
     }
-    return Plot(marks.lines, {"rows": rows}, axes | fixed)
+    return Plot(marks.lines, {"rows": rows}, _STANDING | fixed)
 
 
 def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
@@ -129,25 +163,45 @@ def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
     Parameters
     ----------
     chances
-        Rows from `al.damage_odds`.
+        Rows from `al.damage_odds`. Where bars would be too many, lines give the chance of each amount or more.
     width
         The plot's width in pixels.
     """
-    return _by_unit(_taken_in_one_unit, chances, width)
+    return _by_unit(_taken, chances, width, "al.damage_odds", "taken", "chance")
 
 
-def _taken_in_one_unit(chances: pd.DataFrame, width: int) -> Plot:
-    rows = columns(chances, "al.damage_odds", x="taken", y="chance", series="label")
+def each_or_more(chances: pd.DataFrame, width: int) -> Layout:
+    """For any rows of one unit from `al.damage_odds`, lines of the chance of taking each amount or more."""
+    most, plots = max(int(chances["taken"].max()), 2), list[Sequence[Plot]]()
+    x = Axis(f"Damage in a round ({chances['unit'].iloc[0] if 'unit' in chances else HIT_POINTS})", "d")
+    asked = Question("How much gets through in a round?", ("taken", x), ("chance", _OR_MORE), (width, 210))
+    for rows, names in crowds.parts(chances):
+        keys = ["kit", *names]
+        line, each = rows.groupby(keys, sort=False).ngroup(), rows[keys].drop_duplicates()
+        exactly = np.zeros((len(each), most + 1))
+        exactly[line, rows["taken"]] = rows["chance"]
+        at_least = exactly[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        lines = each.merge(pd.DataFrame({"taken": range(1, most + 1)}), how="cross")
+        plots += crowds.lines(lines.assign(chance=at_least.ravel()), names, asked)
+    return plots
+
+
+def _taken(chances: pd.DataFrame, width: int) -> Layout:
+    rows = columns(_labelled(chances), "al.damage_odds", x="taken", y="chance", series="label")
+    count = rows["series"].nunique()
+    is_thin = count > 1 and count * rows["x"].nunique() * _THINNEST_BAR > width
+    if count > _MOST_IN_CLUSTER or is_thin or not is_readable(rows["series"]):
+        return each_or_more(chances, width)
     fixed = {
         "title": "How much gets through in a round?",
         "x": f"Damage taken{_counted(chances)}",
         "y": Axis("Chance", SHARE),
         "width": width,
     }
-    return Plot(marks.clusters, {"rows": rows}, fixed)
+    return [[Plot(marks.clusters, {"rows": rows}, fixed)]]
 
 
-def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
+def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
     """How many points of AC is each point of soak worth?
 
     Parameters
@@ -157,6 +211,16 @@ def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
     width
         The plot's width in pixels.
     """
+    plot = break_even(points, width)
+    rows, fixed = pd.DataFrame(plot.data["rows"]), plot.fixed
+    if is_readable(rows["series"]):
+        return plot
+    asked = Question(fixed["title"], ("x", fixed["x"]), ("y", fixed["y"]), (width, 190))
+    return alone(crowds.every_line(rows.drop(columns="series").rename(columns={"damage": "kit"}), asked))
+
+
+def break_even(points: pd.DataFrame, width: int) -> Plot:
+    """The plot of `soak_in_ac` for a few attackers."""
     rows = columns(points, "al.break_even", x="soak", y="armor_class", damage="damage", bonus="bonus")
     rows["series"] = rows["damage"] + rows["bonus"].map(" at {:+}".format)
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
@@ -164,12 +228,13 @@ def break_even(points: pd.DataFrame, width: int = 560) -> Plot:
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
 
 
-def _with_and_without(kit: Kit) -> dict[str, Kit]:
+def with_and_without(kit: Kit) -> dict[str, Kit]:
+    """A kit, and its wearer with nothing on."""
     return {"this kit": as_kit(kit), "no armor": kit.rules.wear(**kit.wearer)}
 
 
 def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[int, int]) -> Chart:
-    x, y = Axis(f"Damage in a round ({unit})", "d"), Axis("Chance of this much or more", SHARE)
+    x, y = Axis(f"Damage in a round ({unit})", "d"), _OR_MORE
     legend = alt.Legend(title=None, orient="bottom", columns=2)
     order = alt.EncodingSortField("order", op="min")  # a kit keeps its colour when the mean in its name changes
     colour = alt.Color("series:N", sort=order, scale=alt.Scale(range=list(colours)), legend=legend)
@@ -197,46 +262,36 @@ def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ..
 
 
 def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
-    """How likely is a round to do each amount of damage or more, with the kit and without?
-
-    Parameters
-    ----------
-    kit
-        A kit of any system that has attack rules.
-    width
-        The plot's width in pixels.
-    **attacker
-        The attacker and the situation, as for `al.odds`, with one value each.
-    """
-    return or_more(odds.damage_odds(_with_and_without(kit), **attacker), (width, 230), (BLUE, GREY))
+    """The chance of each amount of damage or more, with one kit and without."""
+    return or_more(odds.damage_odds(with_and_without(kit), **attacker), (width, 230), (BLUE, GREY))
 
 
-def chance_to_hit(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
-    """How often is a wearer hit at each attack bonus or OB, with the kit and without?
-
-    Parameters
-    ----------
-    kit
-        A kit of any system that has attack rules.
-    width
-        The plot's width in pixels.
-    **attacker
-        The attacker and the situation, as for `al.odds`.
-    """
-    return hit_by_bonus(as_kit(kit), (width, 210), attacker)
+def by_bonus(kits: dict[str, Kit], attacker: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Field]]:
+    """The odds over a span of bonuses, and for each kit the bonus that its system goes by."""
+    attacker, axes = dict(attacker), {}
+    for name, kit in kits.items():
+        own = fights.combat(kit.rules).own_bonus
+        along = axes[name] = fights.situation_fields(kit.rules)[own] if own else fights.BONUS
+        if along.name not in attacker:
+            attacker[along.name] = np.linspace(*along.slider, 16).round() if own and along.slider else range(-2, 13)
+    attacker.setdefault("hp", 1)  # the chance to hit does not depend on it, and 1 is quickest
+    return odds.odds(kits, **attacker), axes
 
 
 def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> Plot:
-    """The plot of `chance_to_hit`."""
-    own, attacker = fights.combat(kit.rules).own_bonus, dict(attacker)
-    along = fights.situation_fields(kit.rules)[own] if own else fights.BONUS
-    attacker.setdefault(along.name, np.linspace(*along.slider, 16).round() if own and along.slider else range(-2, 13))
-    attacker.setdefault("hp", 1)  # the chance to hit does not depend on it, and 1 is quickest
-    found = odds.odds(_with_and_without(kit), **attacker)
+    """How often a wearer is hit at each bonus, with one kit and without."""
+    found, axes = by_bonus(with_and_without(kit), attacker)
+    along = axes["this kit"]
     rows = columns(_labelled(found, along.name), "al.odds", x=along.name, y="hit", series="label")
     x = Axis(along.label, "d")
-    fixed = {"title": "How often is the wearer hit?", "x": x, "y": _HIT, "series": "", "size": size}
+    fixed = {"title": HOW_OFTEN, "x": x, "y": HIT, "series": "", "size": size}
     return Plot(marks.lines, {"rows": rows}, fixed)
+
+
+def _one_attacker(found: pd.DataFrame, *drawn: str) -> None:
+    """Refuse rows in which more varies than a chart draws."""
+    if found.duplicated(list(drawn)).any():
+        raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_stopped.")
 
 
 def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
@@ -252,6 +307,7 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
         The attacker and the situation, as for `al.odds`.
     """
     found = odds.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
+    _one_attacker(found, "attacks", "direction")
     sides = {"front": "front or left", "right": "right", "rear": "rear"}
     # Sides with the same odds share a line, as one would hide the other.
     front, right, rear = (found["direction"] == side for side in sides)
@@ -264,7 +320,7 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     found = found.assign(side=found["direction"].map(sides))
     axes = {
         "x": Axis("Attacks in the round", "d", (1, 6)),
-        "y": _HIT,
+        "y": HIT,
         "series": "Attacked from",
         "size": (width, 210),
     }
@@ -285,6 +341,7 @@ def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
         The attacker and the situation, as for `al.odds`.
     """
     found = odds.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
+    _one_attacker(found, "degree", "taken")
     names = dict(enumerate(_DEGREES))
     rows = columns(found, "al.damage_odds", x="chance", rank="taken")
     rows = rows.assign(label=found["degree"].map(names), series=found["taken"].map(names))
@@ -310,7 +367,7 @@ def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
     return Plot(
         marks.bars,
         {"rows": rows},
-        {"title": "Where is the wearer easiest to hit?", "x": _HIT, "width": width, "step": 27},
+        {"title": "Where is the wearer easiest to hit?", "x": HIT, "width": width, "step": 27},
     )
 
 
@@ -329,6 +386,7 @@ def attack_modes(kit: Kit, damage: "str | int | Die" = "1d8", width: int = 480, 
         The attacker and the situation, as for `al.odds`.
     """
     found = odds.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
+    _one_attacker(found, "bonus", "mode")
     axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
     rows = columns(found, "al.odds", x="bonus", y="mean_damage", series="mode")
     return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})

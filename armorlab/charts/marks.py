@@ -103,6 +103,14 @@ def bars(rows: Data, title: str, x: Axis, width: int, coloured: bool = False, st
     )
 
 
+def grouped_bars(rows: Data, title: str, x: Axis, width: int) -> Chart:
+    """For each `label`, a bar of length `x` for each of a few `series`."""
+    chart = bars(rows, title, x, width).encode(alt.YOffset("series:N", sort=None))
+    tips = [alt.Tooltip("label:N", title="Kit"), alt.Tooltip("series:N", title="Against"), x.tip("x")]
+    chart.layer[0] = chart.layer[0].encode(_series("series", _legend("", 3)), tooltip=tips)
+    return chart.properties(height=alt.Step(14))
+
+
 def stacks(
     rows: Data, title: str, y: str, series: str, order: tuple[str, ...], colours: tuple[str, ...], width: int
 ) -> Chart:

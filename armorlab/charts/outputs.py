@@ -1,4 +1,4 @@
-"""Showing Altair charts with no network and no global setting.
+"""Showing Altair charts with no network. A chart that holds none of ours is left to Altair.
 
 A chart shows as three things: Vega, which JupyterLab draws itself; a picture, which stays in a saved notebook; and a
 digest, by which a test or a reader can tell that the chart has changed.
@@ -24,6 +24,8 @@ EXPORT = "ARMORLAB_EXPORT"
 SCALE = 1.5
 INK, SOFT_INK = "#222222", "#555555"
 """Whatever is drawn in these takes the page's text colour, so that it shows in a light theme and in a dark one."""
+APART: dict[str, Any] = dict.fromkeys(("color", "fill", "strokeDash", "shape", "size", "opacity"), "independent")
+_CONCATS = ("hconcat", "vconcat", "concat")
 _TEXT = {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelColor": INK, "titleColor": INK}
 STYLE = {
     "background": "#FFFFFF",
@@ -99,35 +101,44 @@ def bundle(spec: dict[str, Any], label: str) -> tuple[dict[str, Any], dict[str, 
     import vl_convert
 
     vega = vl_convert.vegalite_to_vega(spec) | {"$schema": "https://vega.github.io/schema/vega/v5.json"}
-    png, width = picture(spec)
     options = {"actions": False, "renderer": "svg"}  # a canvas would keep its colours when the theme changes
-    outputs = {VEGA: themed(vega), "image/png": png, "text/plain": label}
-    return outputs, {"image/png": {"width": width}, VEGA: {"embed_options": options}}
+    outputs = {VEGA: themed(vega), "text/plain": label}
+    metadata: dict[str, Any] = {VEGA: {"embed_options": options | alt.renderers.options.get("embed_options", {})}}
+    try:
+        outputs["image/png"], width = picture(spec)
+    except ValueError:
+        if '"url"' not in json.dumps(vega):
+            raise
+        return outputs, metadata  # its rows are at an address that only the browser can read
+    return outputs, metadata | {"image/png": {"width": width}}
 
 
 class _Offline:
-    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return bundle(styled(self), repr(self))
+    """Marks a chart, and so whatever holds it, as one to draw with no network."""
 
     def __repr__(self) -> str:
         return f"<chart {digest(styled(self))}>"
 
-    def __or__(self, other: Any) -> Any:
-        return offline(alt.hconcat(self, other))  # type: ignore[arg-type]
 
-    def __and__(self, other: Any) -> Any:
-        return offline(alt.vconcat(self, other))  # type: ignore[arg-type]
-
-    def __add__(self, other: Any) -> Any:
-        return offline(alt.layer(self, other))  # type: ignore[arg-type]
-
-    def facet(self, *args: Any, **kwargs: Any) -> Any:
-        return offline(super().facet(*args, **kwargs))  # type: ignore[misc]
+class _Ours(_Offline):
+    """Marks a chart whose colours mean nothing in the chart next to it."""
 
 
 @cache
-def _class_for(kind: type) -> type:
-    return kind if issubclass(kind, _Offline) else type(kind.__name__, (_Offline, kind), {})
+def _class_for(mark: type, kind: type) -> type:
+    return kind if issubclass(kind, mark) else type(kind.__name__, (mark, kind), {})
+
+
+def _marked(chart: AnyChart, mark: type) -> AnyChart:
+    copy = chart.copy(deep=False)
+    kind: type = chart.__class__
+    object.__setattr__(copy, "__class__", _class_for(mark, kind))
+    return copy
+
+
+def ours(chart: AnyChart) -> AnyChart:
+    """One of armorlab's own charts, ready to show."""
+    return _marked(chart, _Ours)
 
 
 def offline(chart: AnyChart) -> AnyChart:
@@ -138,10 +149,44 @@ def offline(chart: AnyChart) -> AnyChart:
     chart
         Any Altair chart. It is copied, not changed.
     """
-    copy = chart.copy(deep=False)
-    kind: type = chart.__class__
-    object.__setattr__(copy, "__class__", _class_for(kind))
-    return copy
+    return _marked(chart, _Offline)
+
+
+def _inner(chart: Any, keys: tuple[str, ...] = (*_CONCATS, "layer", "spec")) -> list[Any]:
+    found = [chart._get(key, []) for key in keys] if isinstance(chart, alt.SchemaBase) else []
+    return [each for part in found for each in (part if isinstance(part, list | tuple) else [part])]
+
+
+def _holds(chart: Any, mark: type) -> bool:
+    return isinstance(chart, mark) or any(_holds(each, mark) for each in _inner(chart))
+
+
+def _keep_apart(chart: Any, spec: dict[str, Any]) -> None:
+    """Give charts that stand beside ours their own colours and legends, unless the user has said otherwise."""
+    for key in _CONCATS:
+        if key in spec and any(_holds(each, _Ours) for each in _inner(chart, (key,))):
+            if not {"scale", "legend"} & set(spec.get("resolve", {})):
+                spec["resolve"] = spec.get("resolve", {}) | {"scale": dict(APART)}
+            for each, its_spec in zip(_inner(chart, (key,)), spec[key], strict=True):
+                _keep_apart(each, its_spec)
+
+
+_as_altair_shows = alt.TopLevelMixin._repr_mimebundle_
+
+
+def _show(chart: Any, *args: Any, **kwargs: Any) -> Any:
+    if not _holds(chart, _Offline):
+        return _as_altair_shows(chart, *args, **kwargs)
+    spec = styled(chart)
+    _keep_apart(chart, spec)
+    chosen = alt.renderers.get()
+    if chosen and alt.renderers.active != "default" and not is_for_export():
+        return chosen(spec)
+    return bundle(spec, f"<chart {digest(spec)}>")
+
+
+# `alt.hconcat` and its like give Altair's own classes, so only the method that they all share can see what they hold.
+alt.TopLevelMixin._repr_mimebundle_ = _show  # type: ignore[method-assign, assignment]
 
 
 def everywhere() -> None:

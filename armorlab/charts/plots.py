@@ -8,7 +8,7 @@ import altair as alt
 import pandas as pd
 
 from armorlab.charts import outputs
-from armorlab.charts.outputs import offline
+from armorlab.charts.outputs import APART, ours
 
 P = ParamSpec("P")
 Rows = pd.DataFrame | list[dict[str, Any]]
@@ -42,11 +42,15 @@ class Plot(NamedTuple):
 Layout = Sequence[Sequence[Plot]]
 
 
+def alone(layout: Layout) -> Plot | Layout:
+    """A layout of one plot as that plot, which a user can then resize or lay another chart over."""
+    return layout[0][0] if len(layout) == len(layout[0]) == 1 else layout
+
+
 def arrange(charts: Sequence[Sequence[Chart]]) -> Chart:
     """Rows of charts as one, each with its own scales and legends."""
-    apart: dict[str, Any] = dict.fromkeys(("color", "fill", "strokeDash", "shape", "size", "opacity"), "independent")
-    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**apart) for row in charts)
-    return alt.vconcat(*rows, spacing=18).resolve_scale(**apart)
+    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**APART) for row in charts)
+    return alt.vconcat(*rows, spacing=18).resolve_scale(**APART)
 
 
 def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:
@@ -55,8 +59,6 @@ def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:
     @wraps(function)
     def chart(*args: P.args, **kwargs: P.kwargs) -> Chart:
         found = function(*args, **kwargs)
-        return offline(
-            found.chart() if isinstance(found, Plot) else arrange([[p.chart() for p in row] for row in found])
-        )
+        return ours(found.chart() if isinstance(found, Plot) else arrange([[p.chart() for p in row] for row in found]))
 
     return chart

@@ -6,7 +6,7 @@ A lower layer names only the job. `armorlab/__init__.py` says who does each, and
 import pkgutil
 from typing import Any, Literal
 
-Job = Literal["amend", "save", "html", "books"]
+Job = Literal["amend", "save", "html", "markdown", "books"]
 providers: dict[Job, str] = {}
 """For each job, its function as `module:name`."""
 

@@ -88,6 +88,10 @@ class Kit:
     def _repr_html_(self) -> str:
         return hooks.call("html", self)
 
+    def to_markdown(self) -> str:
+        """The kit's card as Markdown for a forum post, without its pictures."""
+        return hooks.call("markdown", self)
+
     @cached_property
     def _columns(self) -> Columns:
         return self._rules.compute(self._batch)

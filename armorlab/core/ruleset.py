@@ -162,6 +162,10 @@ class Ruleset:
     def _repr_html_(self) -> str:
         return hooks.call("html", self)
 
+    def to_markdown(self) -> str:
+        """The settings, the changes from the book and the digest, as Markdown for a forum post."""
+        return hooks.call("markdown", self)
+
     def wear(self, *pieces: str, **options: Any) -> Kit:
         """A kit.
 

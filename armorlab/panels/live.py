@@ -15,8 +15,9 @@ from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.charts.vega_script import vega_script
 from armorlab.render import html
 
-_SCRIPTS = ("keys.js", "connection.js", "live_plot.js", "live.js")
-STYLES = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("live.css", "wardrobe.css"))
+_SCRIPTS = ("keys.js", "connection.js", "copy.js", "live_plot.js", "live.js")
+_STYLES = ("live.css", "wardrobe.css", "copy.css")
+STYLES = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _STYLES)
 
 
 class View(NamedTuple):

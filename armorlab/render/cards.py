@@ -15,7 +15,7 @@ from armorlab.core.ruleset import Ruleset
 from armorlab.files import disk, frames
 from armorlab.files.roster_files import open_roster
 from armorlab.files.rosters import Roster
-from armorlab.render import html
+from armorlab.render import html, markdown
 from armorlab.render.templating import render
 
 MOST_CARDS = 2000
@@ -44,6 +44,10 @@ class Cards:
     def page(self) -> str:
         """The cards as one HTML page that needs no network."""
         return self._html(whole_page=True)
+
+    def to_markdown(self) -> str:
+        """The cards as Markdown for a forum post, without their pictures."""
+        return markdown.of_html(self._repr_html_())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to an .html file."""
@@ -94,6 +98,10 @@ class Shown:
 
     def _repr_html_(self) -> str:
         return html.block(html.frame(self.frame, MOST_ROWS))
+
+    def to_markdown(self) -> str:
+        """Every row as Markdown for a forum post."""
+        return markdown.of_html(html.frame(self.frame, len(self.frame)))
 
 
 def show(frame: pd.DataFrame, *columns: str) -> Shown:

@@ -36,10 +36,10 @@ def text(value: object) -> str:
     return part("text", value)
 
 
-def _part_words(rules: Ruleset, item: str) -> str:
-    name, equals, typed = item.partition("=")
-    if not equals or name not in rules.options:
-        return re.sub(r"\((wear|lost) (\d+)\)", lambda found: _STATES[found[1]].format(found[2]), item)
+def _option_words(rules: Ruleset | None, name: str, typed: str) -> str:
+    if rules is None:
+        label = name.replace("_", " ")
+        return label if typed == show(True) else f"{label}: {typed}"
     field = rules.options[name]
     label = field.label or name.replace("_", " ")
     if field.kind == "flag":
@@ -47,8 +47,18 @@ def _part_words(rules: Ruleset, item: str) -> str:
     return f"{label} {typed}" if field.kind in ("whole", "amount") else f"{label}: {field.worded(typed)}"
 
 
-def stored_words(rules: Ruleset, stored: str) -> str:
-    """Kit text as armorlab wrote it, in players' words. The rules need not allow the kit, or know its pieces."""
+def _part_words(rules: Ruleset | None, item: str) -> str:
+    name, equals, typed = item.partition("=")
+    if equals and (name.isidentifier() if rules is None else name in rules.options):
+        return _option_words(rules, name, typed)
+    return re.sub(r"\((wear|lost) (\d+)\)", lambda found: _STATES[found[1]].format(found[2]), item)
+
+
+def stored_words(rules: Ruleset | None, stored: str) -> str:
+    """Kit text as armorlab wrote it, in players' words. The rules need not allow the kit, or know its pieces.
+
+    With no rules, an option goes by its own name.
+    """
     return "; ".join(_part_words(rules, item) for item in stored.split("; "))
 
 
@@ -110,9 +120,9 @@ def frame(rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
     return table(headings, rows.astype(object).itertuples(index=False, name=None), most)
 
 
-def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20) -> str:
-    """Headline numbers, each over its label."""
-    return part("tiles", pairs, size)
+def tiles(pairs: Iterable[tuple[str, Any]], size: int = 20, about: str = "") -> str:
+    """Headline numbers, each over its label. What they are `about` heads a copy of them."""
+    return part("tiles", pairs, size, about)
 
 
 def stats(kit: Kit, *names: str, size: int = 20) -> str:
@@ -128,7 +138,7 @@ def stats(kit: Kit, *names: str, size: int = 20) -> str:
     if system.display.tile_steps and not names:
         after = chosen.index(system.headline) + 1
         pairs[after:after] = [(s.step, s.value) for s in kit.steps() if s.step in system.display.tile_steps]
-    return tiles(pairs, size)
+    return tiles(pairs, size, kit_words(kit))
 
 
 def working(kit: Kit, *only: str) -> str:
@@ -181,14 +191,15 @@ def card(kit: Kit, name: str = "", details: Iterable[tuple[str, Any]] = (), narr
         notes=[(label, show(value)) for label, value in notes],
         families={name: _encoded(figure.svg(rows, with_back=False).encode()) for name, rows in families.items()},
         back_differs=any("/" in row["number"] for rows in families.values() for row in rows),
+        places=protection.by_place(kit),
         narrow=narrow,
     )
 
 
-def ruleset(rules: Ruleset) -> str:
+def ruleset(rules: Ruleset, whole: bool = False) -> str:
     """A ruleset's settings, its changes from the book and its digest."""
     changes = rules.changes()
-    listing = frame(changes) if len(changes) else ""
+    listing = frame(changes, len(changes) if whole else MOST_ROWS) if len(changes) else ""
     return block(render("ruleset.html", rules=rules, title=_title(rules, rules.label), changes=listing))
 
 
@@ -214,7 +225,8 @@ def conversion(done: Conversion) -> str:
         (_title(kit.rules, label), picture(kit, 200), stats(kit, kit.rules.system.headline), kit_words(kit))
         for kit, label in zip(kits, labels(kit.rules for kit in kits), strict=True)
     ]
-    return block(render("conversion.html", done=done, sides=sides, losses=losses(done) + runners_up(done)))
+    content = render("conversion.html", done=done, sides=sides, losses=losses(done) + runners_up(done))
+    return part("block", content, "", True)
 
 
 def of_value(value: Kit | Ruleset | Conversion) -> str:

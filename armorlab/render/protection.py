@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -84,11 +85,12 @@ def _usual_merits(rules: Ruleset) -> dict[Scale, set[float]]:
     return found
 
 
-def _shades(kit: Kit, family: str) -> dict[Stat, str]:
+def _shades(kit: Kit, family: str, beside: Sequence[Kit]) -> dict[Stat, str]:
     merits = {stat: _merit(kit, stat) for stat in families(kit.rules)[family].values()}
     first = next(iter(merits))
     scale = first.better, first.unit
     known = [*_merits_by_scale(kit).get(scale, ()), *_usual_merits(kit.rules).get(scale, ())]
+    known += [merit for each in beside if each.rules == kit.rules for merit in _merits_by_scale(each).get(scale, ())]
     low, high = min(known, default=0), max(known, default=0)
     shades = dict.fromkeys(merits, NO_VALUE)
     for stat, merit in merits.items():
@@ -119,9 +121,28 @@ def _written(kit: Kit, stat: Stat) -> str:
     return f"~{number}" if " " in roll else re.sub(r"\b1d", "d", roll)
 
 
-def patches(kit: Kit, family: str) -> list[dict[str, Any]]:
-    """The rows of `figure.patches`, shaded by a family of stats, with a `number` for each place."""
-    stats, shades = families(kit.rules)[family], _shades(kit, family)
+def by_place(kit: Kit) -> list[list[str]]:
+    """The numbers of the figures as a table under its headings. Places that have the same stats share a row."""
+    found = families(kit.rules)
+    places: dict[tuple[Stat | None, ...], set[int]] = {}
+    for cell in sorted({cell for stats in found.values() for cell in stats}):
+        places.setdefault(tuple(stats.get(cell) for stats in found.values()), set()).add(cell)
+    rows = [
+        [_place(cells), *(_written(kit, stat) if stat else "-" for stat in stats)] for stats, cells in places.items()
+    ]
+    return [["Place", *map(title, found)], *rows]
+
+
+def _place(cells: set[int]) -> str:
+    """Cells in words. A side is named only where the other is not among them."""
+    each = (body.CELLS[cell] for cell in sorted(cells))
+    names = (c.location if body.LOCATIONS[c.location] <= cells else f"{c.side} {c.location}" for c in each)
+    return ", ".join(dict.fromkeys(names))
+
+
+def patches(kit: Kit, family: str, beside: Sequence[Kit] = ()) -> list[dict[str, Any]]:
+    """The rows of `figure.patches`, shaded by a family of stats as the kits `beside` it are, with a `number` each."""
+    stats, shades = families(kit.rules)[family], _shades(kit, family, beside)
     numbered, rows = _numbered(stats), figure.patches(kit)
     for shape, row in zip(figure.shapes(), rows, strict=True):
         stat, cell = stats.get(shape.cell), body.CELLS[shape.cell]

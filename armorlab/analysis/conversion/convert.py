@@ -116,6 +116,10 @@ class Conversion:
     def _repr_html_(self) -> str:
         return hooks.call("html", self)
 
+    def to_markdown(self) -> str:
+        """Both kits and what was lost between them, as Markdown for a forum post."""
+        return hooks.call("markdown", self)
+
 
 def _refuse_undescribed(kit: Kit, to: Ruleset) -> None:
     undescribed = [piece for piece in kit.pieces if piece in kit.rules.undescribed]

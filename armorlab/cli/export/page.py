@@ -20,6 +20,7 @@ from armorlab import __version__
 from armorlab.charts import outputs
 from armorlab.cli.export.results import Block, Results
 from armorlab.panels import live
+from armorlab.render import markdown
 
 LEFT_OFF = "remove-cell"
 """The tag by which Jupyter's own tools leave a cell out."""
@@ -95,7 +96,11 @@ def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes
         main.append(lxml.html.fragment_fromstring(str(getattr(macros, kind)(content)), create_parent="div"))
     _mend_links(main, files)
     heading = main.xpath("(.//*[@class='prose']//*[self::h1 or self::h2 or self::h3])[1]")
-    script = "\n".join([live.script(), _source("page.js")]) if any(kind == "screens" for kind, _ in blocks) else ""
+    for card in main.find_class("armorlab-card"):
+        card.set("data-markdown", markdown.of_element(card))
+    script = Path(live.__file__).with_name("copy.js").read_text(encoding="utf-8")
+    if any(kind == "screens" for kind, _ in blocks):
+        script = "\n".join([live.script(), _source("page.js")])
     colours = [HtmlFormatter(style=style).get_token_style_defs(".highlight") for style in ("default", "github-dark")]
     return str(
         macros.page(
