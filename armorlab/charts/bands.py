@@ -102,12 +102,14 @@ def _frame(rules: Ruleset, av: int, width: int) -> dict[str, Any]:
 
 
 def _draw_on_steps(steps: Data, spots: Data, key: Data, rules: str, **frame: Any) -> Chart:
-    base = alt.Chart(spots).encode(x="av:Q", y="armor_type:Q", tooltip=alt.Tooltip("kits:N"))
+    ladders = _draw_steps(steps, pd.DataFrame(), **frame)
+    place = ladders.layer[0].encoding
+    base = alt.Chart(spots).encode(place.x, place.y, tooltip=alt.Tooltip("kits:N"))
     numbers = base.mark_text(align="right", dx=-6, dy=-9, fontWeight="bold").encode(text="numbers:N")
     line: dict[str, Any] = {"x": 0, "y": alt.expr("height + 50 + 16 * datum.line"), "limit": alt.expr("width")}
     words = alt.Chart(key).mark_text(align="left", **line).encode(text="words:N")
     dots = base.mark_point(size=70, fill="white", stroke=INK, strokeWidth=2, opacity=1)
-    chart = _draw_steps(steps, pd.DataFrame(), **frame) + dots + numbers + words
+    chart = ladders + dots + numbers + words
     return chart.properties(title=alt.Title(chart.title, subtitle=rules)) if rules else chart
 
 

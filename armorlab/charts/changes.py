@@ -89,8 +89,8 @@ def _draw_rankings(rows: Data, heads: Data, count: int, width: int) -> Chart:
     scale = alt.Scale(domain=["agreed", "disputed"], range=[GREY, RED])
     legend = alt.Legend(title="Its rank is", orient="bottom", titleOrient="left", offset=8)
     colour = alt.Color("order:N", scale=scale, legend=legend)
-    tips = [alt.Tooltip("label:N", title="Kit"), alt.Tooltip("becomes:N", title="Becomes")]
-    base = alt.Chart(rows).encode(tooltip=tips)
+    tips = {"label": "Kit", "here_value": "Here", "becomes": "Becomes", "there_value": "There"}
+    base = alt.Chart(rows).encode(tooltip=[alt.Tooltip(f"{field}:N", title=title) for field, title in tips.items()])
     ends = {"here": alt.expr("width * 0.39"), "there": alt.expr("width * 0.61")}
     across = alt.XDatum(0.39, scale=alt.Scale(domain=[0, 1]), axis=None), alt.X2Datum(0.61)
     line = base.mark_rule(strokeWidth=2)
