@@ -1,6 +1,8 @@
 // Brings an element's content into line with some HTML. What is the same stays, so the browser need not lay it out again.
 function patch(el, html) {
-  patchChildren(el, Object.assign(document.createElement("template"), { innerHTML: html }).content);
+  const wanted = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  addCopyButtons(wanted);
+  patchChildren(el, wanted);
 }
 
 function patchChildren(parent, wanted) {
