@@ -290,7 +290,7 @@ def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> P
 
 def _one_attacker(found: pd.DataFrame, *drawn: str) -> None:
     """Refuse rows in which more varies than a chart draws."""
-    if found.duplicated(list(drawn)).any():
+    if len(set(zip(*(found[name].tolist() for name in drawn), strict=True))) < len(found):
         raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_stopped.")
 
 
@@ -306,25 +306,24 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    found = odds.odds(as_kit(kit), hp=1, attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
+    found = odds.hit_odds(as_kit(kit), attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
     _one_attacker(found, "attacks", "direction")
-    sides = {"front": "front or left", "right": "right", "rear": "rear"}
     # Sides with the same odds share a line, as one would hide the other.
-    front, right, rear = (found["direction"] == side for side in sides)
-    if found["hit"][front].tolist() == found["hit"][right].tolist() == found["hit"][rear].tolist():
-        found, sides["front"] = found[front], "any side"
-    elif found["hit"][front].tolist() == found["hit"][right].tolist():
-        found, sides["front"] = found[~right], "front, left or right"
-    elif found["hit"][right].tolist() == found["hit"][rear].tolist():
-        found, sides["rear"] = found[~right], "right or rear"
-    found = found.assign(side=found["direction"].map(sides))
+    front, right, rear = found["hit"].to_numpy().reshape(-1, 3).T.tolist()
+    sides = {"front or left": front, "right": right, "rear": rear}
+    if front == right == rear:
+        sides = {"any side": front}
+    elif front == right:
+        sides = {"front, left or right": front, "rear": rear}
+    elif right == rear:
+        sides = {"front or left": front, "right or rear": rear}
     axes = {
         "x": Axis("Attacks in the round", "d", (1, 6)),
         "y": HIT,
         "series": "Attacked from",
         "size": (width, 210),
     }
-    rows = columns(found, "al.odds", x="attacks", y="hit", series="side")
+    rows = [{"x": i + 1, "y": hits[i], "series": side} for i in range(6) for side, hits in sides.items()]
     return Plot(marks.lines, {"rows": rows}, axes | {"title": "How often does a fighter hit?"})
 
 
@@ -342,9 +341,10 @@ def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     """
     found = odds.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
     _one_attacker(found, "degree", "taken")
-    names = dict(enumerate(_DEGREES))
-    rows = columns(found, "al.damage_odds", x="chance", rank="taken")
-    rows = rows.assign(label=found["degree"].map(names), series=found["taken"].map(names))
+    rows = [
+        {"x": chance, "rank": taken, "label": _DEGREES[degree], "series": _DEGREES[taken]}
+        for chance, taken, degree in zip(*(found[name].tolist() for name in ("chance", "taken", "degree")), strict=True)
+    ]
     fixed = {"title": "What gets through the armor check?", "y": "Degree of the attack", "series": "Effect"}
     return Plot(
         marks.stacks, {"rows": rows}, fixed | {"order": _DEGREES, "colours": (BLUE, SKY, ORANGE, RED), "width": width}

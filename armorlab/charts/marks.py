@@ -46,7 +46,7 @@ def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
     """Some columns of a frame from the function `source`, under the names that a drawing uses."""
     if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
         raise ArmorError(f"This chart draws the rows that {source} gives. Pass those, with their columns.")
-    return pd.DataFrame({ours: frame[theirs] for ours, theirs in names.items()})
+    return pd.DataFrame({ours: frame[theirs].array for ours, theirs in names.items()}, frame.index)
 
 
 def _legend(title: str, count: int = 4) -> Any:
@@ -178,4 +178,4 @@ def shifts(rows: list[dict[Any, Any]], title: str, axis: str, ends: tuple[str, s
     """For each `label`, a line from `before` to `after`. Titles are rows too, so a new one needs no redrawing."""
     values = [row[end] for row in rows for end in ("before", "after") if pd.notna(row[end])] or [0]
     words = [{"title": title, "axis": axis, "low": math.floor(min(values)), "high": math.ceil(max(values))}]
-    return Plot(_draw_shifts, {"rows": pd.DataFrame(rows), "words": words}, {"ends": ends, "width": width})
+    return Plot(_draw_shifts, {"rows": rows, "words": words}, {"ends": ends, "width": width})

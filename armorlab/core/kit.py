@@ -265,7 +265,8 @@ class Kit:
         """
         wear, now = self._wear_rules(), self.settled()
         budget = None if points is None else Field("points", "whole").read(points)
-        return wear.repair(now, budget, None if piece is None else now._find(piece))
+        mended = wear.repair(now, budget, None if piece is None else now._find(piece))
+        return self if mended == self else mended  # whose stats may be known already
 
     def _wear_rules(self) -> Wear:
         if self._rules.system.wear is None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pandas as pd
@@ -18,7 +18,7 @@ from armorlab.core.fields import Field, is_blank, show
 from armorlab.core.headings import OWN, Columns, Header, is_own
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, numbered, quote
-from armorlab.core.ruleset import Ruleset
+from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.core.sheets import Sheet
 from armorlab.files import own_columns
 
@@ -29,6 +29,12 @@ _FOOTER = re.compile(r"\W*((grand |sub)?totals?|sum|average)?\W*", re.IGNORECASE
 def header(rules: Ruleset | None, columns: Columns | None = None) -> Header:
     """The headings of a roster."""
     return kit_rows.header(rules, columns, NAME)
+
+
+@per_ruleset
+def _wearing(rules: Ruleset) -> Any:
+    """Wearers share kits, and a change to one member of a party leaves the others' as they were."""
+    return lru_cache(maxsize=1024)(lambda text, options: rules.wear(text, **dict(options)))
 
 
 class Roster:
@@ -159,17 +165,13 @@ class Roster:
         if row in self.refused:
             raise ArmorError(f"{self.labels[row]}'s kit cannot be worn. {self.refused[row]}")
         given = {name: self.rules.options[name].read(self.options[name].item(row)) for name in self.option_columns}
-        return self._kit(self.texts[row], tuple(given.items()))
+        return _wearing(self.rules)(self.texts[row], tuple(given.items()))
 
     def as_typed(self, row: int) -> str:
         """One wearer's kit text and option cells as one line, whether or not the rules allow them."""
         cells = {name: self.sheet.rows[row][1][self.sheet.at[name]] for name in self.option_columns}
         options = (f"{name}={show(cell)}" for name, cell in cells.items() if not kit_rows.says_nothing(cell))
         return "; ".join([self.texts[row], *options])
-
-    @cached_property
-    def _kit(self) -> Any:
-        return cache(lambda text, options: self.rules.wear(text, **dict(options)))
 
     def kits(self) -> dict[str, Kit]:
         """Each wearer's kit, by label."""

@@ -58,14 +58,20 @@ async function toClipboard(text, button) {
   }
 }
 
-function addCopyButton(source, place, anchor) {
+// Found at the click, since a button in a panel outlasts the table that it was made for.
+function sourceOf({ parentElement: parent, previousElementSibling: before }) {
+  if (parent.dataset.markdown || before.matches(".armorlab-tile")) return parent;
+  return before.querySelector(":scope > table") ?? before;
+}
+
+function addCopyButton(place, anchor) {
   const neighbour = place === "afterend" ? anchor.nextElementSibling : anchor.lastElementChild;
   if (neighbour?.matches(".armorlab-copy")) return;
   const button = Object.assign(document.createElement("button"), { type: "button", className: "armorlab-copy" });
   const say = (words) => button.setAttribute("aria-label", words); // the style sheet shows it
   say(COPY);
   button.onclick = async () => {
-    say((await toClipboard(markdownOf(source), button)) ? "Copied" : "This browser does not allow copying");
+    say((await toClipboard(markdownOf(sourceOf(button)), button)) ? "Copied" : "This browser does not allow copying");
     setTimeout(say, 2000, COPY);
   };
   anchor.insertAdjacentElement(place, button);
@@ -73,12 +79,12 @@ function addCopyButton(source, place, anchor) {
 
 function addCopyButtons(root) {
   const loose = (selector) => [...root.querySelectorAll(selector)].filter((each) => !each.closest("[data-markdown]"));
-  for (const card of root.querySelectorAll("[data-markdown]")) addCopyButton(card, "beforeend", card);
+  for (const card of root.querySelectorAll("[data-markdown]")) addCopyButton("beforeend", card);
   for (const table of loose("table")) {
-    if (table.rows.length) addCopyButton(table, "afterend", table.closest(".armorlab-table") ?? table);
+    if (table.rows.length) addCopyButton("afterend", table.closest(".armorlab-table") ?? table);
   }
   for (const holder of new Set(loose(".armorlab-tile").map((tile) => tile.parentElement))) {
-    addCopyButton(holder, "afterend", [...holder.querySelectorAll(":scope > .armorlab-tile")].at(-1));
+    addCopyButton("afterend", [...holder.querySelectorAll(":scope > .armorlab-tile")].at(-1));
   }
 }
 

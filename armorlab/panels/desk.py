@@ -103,6 +103,13 @@ class Desk:
         return self.now.kit
 
     @property
+    def position(self) -> Position:
+        """The desk as it stands, as it is written down."""
+        now, usual = self.now, self.shelf[self.now.system].settings
+        settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
+        return Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
+
+    @property
     def can_undo(self) -> bool:
         """Whether there is an earlier step."""
         return self._at > 0
@@ -141,10 +148,8 @@ class Desk:
 
     def _keep(self, left: Step, carries_on: bool) -> None:
         if self.is_shown:
-            now, usual = self.now, self.shelf[self.now.system].settings
-            settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
-            position = Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
-            self._unwritten.append((position, [now.draft] if carries_on else [now.draft, left.draft], left.draft))
+            newest = [self.now.draft] if carries_on else [self.now.draft, left.draft]
+            self._unwritten.append((self.position, newest, left.draft))
 
     def write_down(self) -> None:
         """Write down the work in progress."""

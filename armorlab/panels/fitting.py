@@ -28,12 +28,6 @@ class Fitting(NamedTuple):
     was: str
 
 
-def _position(desk: Desk) -> Position:
-    now, usual = desk.now, desk.shelf[desk.now.system].settings
-    settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
-    return Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
-
-
 def _go_back(desk: Desk, position: Position) -> None:
     """Make a kit current again, under its name if it is still saved."""
     rules = desk.shelf[position.system]
@@ -76,7 +70,7 @@ class FittingBar:
     def begin(self, fitting: Fitting, kit: Kit, remark: str) -> None:
         """Set the current kit aside, and go to the wardrobe with a member's."""
         if self._fitting is None:  # or else the current kit is another member's
-            self._desk.memory.set(SET_ASIDE, list(_position(self._desk)))
+            self._desk.memory.set(SET_ASIDE, list(self._desk.position))
         self._desk.memory.set(MEMBER, list(fitting))
         self._desk.take(kit, remark, own=False)
         self._go_to("Dress")

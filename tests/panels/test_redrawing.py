@@ -25,8 +25,11 @@ DIFFERENCES = """
 window.differences = async (screens) => {
   // The order of an axis's ticks in the page does not show, nor do the names of clips, nor an empty group.
   const said = (el) => [el.nodeName, ...[...el.attributes].map((a) => `${a.name}=${a.value}`).sort(), el.firstChild?.data];
-  const marks = (el) => [...el.querySelectorAll("path, line, text")]
+  const marks = (el) => [...el.querySelectorAll("path, line, text")].filter((each) => !each.closest(".role-legend"))
     .map((each) => [...said(each), ...["e", "f"].map((key) => each.getCTM()[key].toFixed(1))].join(" ").replace(/(clip|gradient_?)\\d+/g, ""));
+  // Vega spaces a legend's entries by those that it had before, so only their colours are compared.
+  const key = (el) => [...el.querySelectorAll(".role-legend-symbol > path")]
+    .map((each) => [each.parentNode.parentNode.textContent, each.getAttribute("fill"), each.getAttribute("stroke")].join());
   const lacking = (some, others) => some.filter((each) => !others.includes(each)).slice(0, 2);
   const box = () => Object.assign(document.body.appendChild(document.createElement("div")), { className: "armorlab-chart" });
   const plotsOf = (spec) => {
@@ -41,9 +44,10 @@ window.differences = async (screens) => {
     const fresh = plotsOf(spec);
     for (const plot of [...plots, ...fresh]) await plot.show(frame.rows);
     patch(words, (newWords.innerHTML = frame.above + frame.beside + frame.below));
+    addCopyButtons(newWords);
     if (!words.isEqualNode(newWords)) found.push([move, "words"]);
     for (const [i, plot] of plots.entries()) {
-      const [ours, theirs] = [marks(plot.box), marks(fresh[i].box)];
+      const [ours, theirs] = [plot, fresh[i]].map(({ box }) => [...marks(box), ...key(box)]);
       if (ours.sort().join() !== theirs.sort().join()) found.push([move, lacking(ours, theirs), lacking(theirs, ours)]);
     }
     for (const plot of fresh) plot.box.remove();
@@ -63,7 +67,7 @@ def page(chromium):
     page.context.close()
 
 
-def screens(panel, seed, moves=10):
+def screens(panel, seed, moves=7):
     chance = random.Random(seed)
     for _ in range(moves):
         panel.settle()

@@ -68,6 +68,16 @@ def odds(
     return grid.frame({"hp": points}, {"hit": hit, "mean_damage": mean, "stopped": stopped, "mean_rounds": lasts})
 
 
+def hit_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situation: Any) -> pd.DataFrame:
+    """The rows of `odds` with `hit` as their only result, in half the time."""
+    grid = Grid.read(kits, bonus, damage, situation)
+    hit = np.empty(grid.shape)
+    for bout in grid.bouts(lambda _: (1, 0)):
+        for roll, each in enumerate(bout.rounds):
+            bout.put(hit, roll, each.hits / bout.group.situation["attacks"])
+    return grid.frame({}, {"hit": hit})
+
+
 def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situation: Any) -> pd.DataFrame:
     """The `chance` of each amount `taken` in one round, misses included.
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from armorlab.analysis.combat import fights
-from armorlab.analysis.combat.odds import odds
+from armorlab.analysis.combat.odds import hit_odds, odds
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
@@ -41,7 +41,7 @@ def targets(kit: Kit, bonus: int) -> pd.DataFrame:
     """Zones: the chance to `hit` each `target`, be it a zone's AC or a defense."""
     zones = _needed(kit.rules, "zone")
     defenses = [defense for defense in _needed(kit.rules, "defense") if defense != "ac"]
-    chances = [*odds(kit, bonus, hp=1, zone=zones)["hit"], *odds(kit, bonus, hp=1, defense=defenses)["hit"]]
+    chances = [*hit_odds(kit, bonus, zone=zones)["hit"], *hit_odds(kit, bonus, defense=defenses)["hit"]]
     return pd.DataFrame({"target": [*(f"AC, {zone}" for zone in zones), *map(str.title, defenses)], "hit": chances})
 
 

@@ -62,6 +62,7 @@ def _batch(kits: Sequence[Kit]) -> Batch:
     return batches.of_kits(kits[0].rules, [kit.worn for kit in kits], [kit.given for kit in kits])
 
 
+@lru_cache(maxsize=1)  # a verdict and its tiles both ask
 def with_and_without(kit: Kit, weapon: str | None, ob: int) -> Risks:
     """The risks in a kit, and then to the same wearer with no armor."""
     kits = [kit, stripped(kit)]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import icepool
@@ -60,8 +61,12 @@ class Row:
 
     def covers(self, place: str) -> float:
         """How much of a hit location the piece covers: 1 for all of it, and 0 for none."""
-        cells = body.cells(place)
-        return body.share(cells & body.cells(self.coverage)) / body.share(cells)
+        return _share_under(body.cells(place), body.cells(self.coverage))
+
+
+@lru_cache(maxsize=4096)
+def _share_under(place: frozenset[int], cover: frozenset[int]) -> float:
+    return body.share(place & cover) / body.share(place)
 
 
 @dataclass(frozen=True)
