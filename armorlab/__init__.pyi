@@ -24,6 +24,8 @@ from .analysis.conversion.surveys import round_trips as round_trips
 from .analysis.conversion.traits import material_traits as material_traits
 from .analysis.design.audit import audit as audit
 from .analysis.design.compare import compare as compare
+from .analysis.design.guesswork import guesswork as guesswork
+from .analysis.design.what_if import what_if as what_if
 from .analysis.search.best_kits import frontier as frontier
 from .analysis.search.best_kits import optimize as optimize
 from .analysis.search.best_kits import upgrades as upgrades

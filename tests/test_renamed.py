@@ -49,6 +49,15 @@ def best(rules):
     return al.optimize(rules, **{"maximize" if stat.better > 0 else "minimize": stat.name})
 
 
+def headline(rules):
+    return kit(rules).values[rules.system.headline]
+
+
+def varied(rules):
+    constant = next(iter(rules.rows("constants")))
+    return al.what_if(rules, lambda each: kit(each).stats(), {f"constants.{constant}": [8, 9, 10]})
+
+
 def party(rules):
     panel = al.panels.party(rules, f"{rules.name}.csv", few(rules))
     panel.controls["Convert the party to"].value = other(rules).name
@@ -89,6 +98,8 @@ ANALYSES = {
     "disagreements": lambda rules: al.disagreements(rules, other(rules)),
     "compare": lambda rules: al.compare(rules, changed(rules)),
     "audit": al.audit,
+    "what_if": varied,
+    "guesswork": lambda rules: al.guesswork(rules, headline),
 }
 CHART_ARGUMENTS = {
     "damage_stopped": lambda rules: [al.odds(few(rules))],
@@ -103,6 +114,8 @@ CHART_ARGUMENTS = {
     "rankings": lambda rules: [rules, other(rules)],
     "before_after": lambda rules: [rules, changed(rules), few(rules)],
     "condition": lambda rules: [few(rules)],
+    "what_if": lambda rules: [varied(rules)],
+    "guesswork": lambda rules: [al.guesswork(rules, headline)],
     "frontier": lambda rules: [al.frontier(rules), rules],
 }
 """Any other chart takes a kit."""
@@ -111,6 +124,7 @@ PANELS = {
     "duel": lambda rules: al.panels.duel(few(rules)),
     "party": party,
     "converter": converter,
+    "what_if": lambda rules: al.panels.what_if(varied(rules)),
 }
 """Any other panel takes the rules."""
 ONLY_FOR = {

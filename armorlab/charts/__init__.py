@@ -1,7 +1,7 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
 import armorlab.core.quick_jsonschema  # noqa: F401 (before Altair)
-from armorlab.charts import bands, bodies, changes, duels, frontiers, risks
+from armorlab.charts import bands, bodies, changes, duels, frontiers, risks, variations
 from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn
 
@@ -38,6 +38,9 @@ condition = drawn(changes.condition)
 
 frontier = drawn(frontiers.frontier)
 
+what_if = drawn(variations.what_if)
+guesswork = drawn(variations.guesswork)
+
 __all__ = [
     "armor_check",
     "attack_modes",
@@ -52,6 +55,7 @@ __all__ = [
     "damage_taken",
     "drift",
     "frontier",
+    "guesswork",
     "harm",
     "maneuver_bands",
     "method_gap",
@@ -66,6 +70,7 @@ __all__ = [
     "survival",
     "weak_zones",
     "wear",
+    "what_if",
     "worth_wearing",
 ]
 

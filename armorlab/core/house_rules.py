@@ -21,6 +21,20 @@ Change = tuple[str, Sheet]
 """A table's name, and rows for it."""
 
 
+def _reads(table: tables.Table, others: set[str]) -> bool:
+    """Whether a table's rows depend on any of these other tables."""
+    if table.derive:
+        return bool(others)
+    return not others.isdisjoint([table.follows, table.part_of, *(field.refers for field in table.fields)])
+
+
+def _unchecked(table: tables.Table, old: Mapping[Any, Any], new: tables.Rows, touched: set[str]) -> tables.Rows:
+    """The rows that could hold a fault. Where only cells change and rows stand alone, the rest have passed already."""
+    if table.closed or table.bound or _reads(table, touched) or old.keys() != new.keys():
+        return new
+    return {key: row for key, row in new.items() if row != old[key]} or new
+
+
 def build(
     rules: Ruleset,
     given: Sequence[Change],
@@ -33,7 +47,12 @@ def build(
     fields = {field.name: field for field in rules.system.settings}
     chosen = dict(rules.settings) | read_keywords(fields, settings, "setting", rules.name)
     rows, book = rules.plain_rows(), rules.book.plain_rows()
+    touched = set(rows) if whole else {*gone, *(name for name, _ in given)}
+    before = dict(rows)
     for table in rules.system.tables:
+        if table.name not in touched and not _reads(table, touched):
+            continue
+        touched.add(table.name)
         # Rows go before others come, so that a row can replace one whose name differs only in spelling.
         now = {key: row for key, row in rows[table.name].items() if key not in gone.get(table.name, ())}
         if table.derive and not problems:
@@ -56,10 +75,13 @@ def build(
             now = {key: row for key, row in now.items() if tables.owner(key) not in orphans}
         rows[table.name] = tables.with_origins(now, book[table.name])
     refuse_all(problems)
-    refuse_all([fault for table in rules.system.tables for fault in tables.faults(table, rows, book[table.name])])
+    for table in (table for table in rules.system.tables if table.name in touched):
+        suspects = _unchecked(table, before[table.name], rows[table.name], touched)
+        problems += tables.faults(table, rows | {table.name: suspects}, book[table.name])
+    refuse_all(problems)
     result = rules.rebuilt(rows, chosen)
     refuse_all(list(result.system.faults(result)) if result.system.faults else [])
-    for name, row in result.rows("kits").items():
+    for name, row in result.rows("kits").items() if touched & {"pieces", "kits", "aliases"} else ():
         try:
             if result.piece_names.get(name):
                 raise ArmorError("a piece and a named kit cannot share a name. Rename or remove one.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from armorlab.core import tables
@@ -75,8 +76,9 @@ def merge(table: Table, old: Rows, sheet: Sheet, others: Mapping[str, Rows], pro
         problems.append(f"{sheet.place} has headings but no rows. Add the rows to change.")
     problems += sheet.overflows()
     fields = {field.name: tables.bind(field, others) for field in (*table.fields, tables.REMOVE)}
-    names = Names(others[table.follows] if table.follows else old)
-    aliased = Names(old, tables.aliases(others)) if table.name == "pieces" and not whole else names
+    keys = others[table.follows] if table.follows else old
+    names = cache(lambda: Names(keys))  # most changes spell their keys exactly, and need neither of these
+    aliased = cache(lambda: Names(old, tables.aliases(others))) if table.name == "pieces" and not whole else names
     rows, seen, key_name = {} if whole else dict(old), dict[str, Any](), table.key.name
     for row, cells in sheet.rows:
         problems_before = len(problems)
@@ -86,7 +88,7 @@ def merge(table: Table, old: Rows, sheet: Sheet, others: Mapping[str, Rows], pro
         typed = given.pop(key_name)
         lacking = [field.name for field in table.fields[1:] if not field.optional and field.name not in given]
         # A few changed cells may name their row by an alias. A whole row under that name is a new piece.
-        known = aliased.get(typed) if lacking else names.get(typed)
+        known = typed if typed in keys else (aliased if lacking else names)().get(typed)
         if known is None and whole and table.follows and Names(old).get(typed):
             continue  # the row of a piece that was deleted
         key = typed if known is None else known
@@ -95,14 +97,16 @@ def merge(table: Table, old: Rows, sheet: Sheet, others: Mapping[str, Rows], pro
         if squash(key) in seen:
             problems.append(f"{here} {quote(typed)} is also on row {seen[squash(key)]}. Keep one.")
         elif known is None and (table.closed or table.follows or given.get("remove")):
-            problems.append(unknown + names.hint(typed))
+            problems.append(unknown + names().hint(typed))
         elif given.pop("remove", False):
             rows.pop(key, None)
         elif key in rows:
             rows[key] = rows[key] | given
         elif lacking and len(problems) == problems_before:
             fill = f"also needs {listed(lacking)}."
-            problems.append(f"{unknown}{names.hint(typed)} A new row {fill}" if known is None else f"{here} it {fill}")
+            problems.append(
+                f"{unknown}{names().hint(typed)} A new row {fill}" if known is None else f"{here} it {fill}"
+            )
         else:
             rows[key] = {field.name: given.get(field.name) for field in table.fields[1:]}
         seen[squash(key)] = row

@@ -19,12 +19,19 @@ _DESCRIPTION = ("piece", "material", "coverage")
 """Columns beside a piece that stand for its row in the construction table."""
 
 
-def _editable(rules: Ruleset, name: str) -> Table:
+def editable(rules: Ruleset, name: str) -> Table:
+    """The table of that name, if a house rule can change it."""
     table = next(table for table in rules.system.tables if table.name == name)
     if table.derive:
         others = [table.name for table in rules.system.tables if not table.derive]
         raise ArmorError(f"In {rules.name}, {name} is made from other tables. Amend {listed(others, 'or')}.")
     return table
+
+
+def single_column(table: Table) -> str | None:
+    """In a table with one thing to say of each key, such as the constants, the column that says it."""
+    names = [field.name for field in table.fields[1:]]
+    return "value" if "value" in names else names[0] if len(names) == 1 else None
 
 
 def _from_mapping(table: Table, rows: Mapping[Any, Any], header: Header) -> Sheet:
@@ -35,7 +42,7 @@ def _from_mapping(table: Table, rows: Mapping[Any, Any], header: Header) -> Shee
     names = Names(
         [*(field.name for field in table.fields), *(_DESCRIPTION if table.name == "pieces" else ()), "origin"]
     )
-    single = "value" if "value" in header.fields else table.fields[1].name if len(table.fields) == 2 else None
+    single = single_column(table)
     records = []
     for key, row in rows.items():
         if not isinstance(row, Mapping | pd.Series) and single is None:
@@ -67,7 +74,7 @@ def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str
         raise ArmorError(f"Say which table {workbook.name} changes, like rules.amend(pieces={str(source)!r}).")
     for title in workbook.grids:
         if name := names.get(title):
-            found[name] = documents.table(workbook, title, tables.header(_editable(rules, name), rules.system, columns))
+            found[name] = documents.table(workbook, title, tables.header(editable(rules, name), rules.system, columns))
         elif title.strip().lower() == "settings":
             raise ArmorError(f"{workbook.name} has a settings sheet, so it is a whole ruleset. Open it with al.load.")
         elif near := names.nearest(title, 0.8):
@@ -99,7 +106,7 @@ def _removed(rules: Ruleset, remove: object) -> dict[str, set[Any]]:
         raise ArmorError(f"Give remove as {{table: keys}}, like {{'pieces': [{next(iter(rules.positions))!r}]}}.")
     gone = {}
     for typed, keys in remove.items():
-        table = _editable(rules, Names(rules.tables).find(typed, "table", rules.name))
+        table = editable(rules, Names(rules.tables).find(typed, "table", rules.name))
         known = rules.piece_names if table.name == "pieces" else Names(rules.rows(table.name))
         each = several(keys, "remove", tables.MOST_ROWS, least=0)
         gone[table.name] = {known.find(key, table.key.name, table.name) for key in each}
@@ -129,13 +136,13 @@ def amend(
             continue
         if name in given:
             raise ArmorError(f"The table {name} is given twice. Amend it in two steps.")
-        table = _editable(rules, name)
+        table = editable(rules, name)
         header = tables.header(table, rules.system, columns)
         given[name] = sheet_of(table, value, header, encoding, title)
     described = _described(given["pieces"], columns) if "pieces" in given and "construction" in rules.tables else None
     problems: list[str] = []
     for name, sheet in given.items():
-        table = _editable(rules, name)
+        table = editable(rules, name)
         if not (described and name == "pieces" and len(sheet.at) == 1):
             problems += merging.unclear_columns(sheet, table, tables.header(table, rules.system, columns))
     # The construction table's own rows come last, so that they win over a description beside a piece.

@@ -9,6 +9,7 @@ from armorlab.panels.duel import duel
 from armorlab.panels.house_rules import house_rules
 from armorlab.panels.party import party
 from armorlab.panels.wardrobe import wardrobe
+from armorlab.panels.what_if import what_if
 from armorlab.panels.worth_wearing import worth_wearing
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "penalties",
     "wardrobe",
     "wear",
+    "what_if",
     "worth_wearing",
 ]
 

@@ -37,6 +37,8 @@ ARGUMENTS = {
     "drift": lambda: [al.round_trips(KITS, [P, Z])],
     "rankings": lambda: [A, Z],
     "before_after": lambda: [P, P.amend(armor_types={14: {"min_av": 125}})],
+    "what_if": lambda: [al.what_if(I, lambda rules: al.odds(rules.wear("soldier")), {"pieces.helm.ac": range(3)})],
+    "guesswork": lambda: [al.guesswork(I, lambda rules: al.odds(rules.wear("soldier")), "stopped")],
     "condition": lambda: [{"Topo": TOPO.after_battle(99)}],
     "frontier": lambda: [al.frontier(A), A],
     "offline": lambda: [alt.Chart(al.odds(KITS, range(-1000, 1000), hp=[1, 2])).mark_bar().encode(x="mean(hit)")],
