@@ -8,13 +8,15 @@ import pandas as pd
 
 from armorlab.analysis.conversion import surveys
 from armorlab.analysis.conversion.convert import convert
-from armorlab.analysis.design import compare
+from armorlab.analysis.design import compare, results
+from armorlab.analysis.design.cells import in_sentence
 from armorlab.charts import marks
 from armorlab.charts.marks import Axis, columns
 from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.ruleset import Ruleset, as_rules, labels
+from armorlab.core.system import Stat
 from armorlab.render.templating import plain
 
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str]
@@ -140,29 +142,21 @@ def before_after(
     kits
         The kits to judge, as for `al.compare`.
     stat
-        The stat to show. Unless given, it is the headline stat or, if that never changes, one that does.
+        The stat to show, or a result such as `hit` or `hits_to_ruin`. Unless given, it is the headline stat or, if that
+        never changes, a result that does.
     width
         The plot's width in pixels.
     """
     changes = compare.compare(before, after, kits)
     ends = ("before", "after") if before.label == after.label else (before.label, after.label)
-    return shifted(before, changes, stat, width, ends)
+    return shifted(*results.charted(before, changes, stat), width, ends)
 
 
-def shifted(
-    rules: Ruleset,
-    changes: pd.DataFrame,
-    stat: str | None = None,
-    width: int = 460,
-    ends: tuple[str, str] = ("before", "after"),
-) -> Plot:
-    """The rows of `al.compare` for one stat."""
-    shown = rules.system.stat(compare.telling_stat(rules, changes, stat))
-    rows = columns(changes[changes["stat"] == shown.name], "al.compare", label="kit", before="before", after="after")
-    title = (
-        f"Which kits change their {shown.label.lower()}?" if len(rows) else f"No kit changes its {shown.label.lower()}"
-    )
-    return marks.shifts(rows.to_dict("records"), title, shown.title, ends, width)
+def shifted(stat: Stat, rows: list[dict[str, Any]], width: int, ends: tuple[str, str]) -> Plot:
+    """The changes in one result of `al.compare`."""
+    name = in_sentence(stat.label)
+    title = f"Which kits change their {name}?" if rows else f"No kit changes its {name}"
+    return marks.shifts(rows, title, stat.title, ends, width)
 
 
 def condition(kits: Mapping[str, Kit], width: int = 460) -> Plot:

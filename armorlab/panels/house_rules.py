@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab.analysis.design import compare
+from armorlab.analysis.design import compare, results
 from armorlab.charts import changes
 from armorlab.core import tables
 from armorlab.core.errors import ArmorError
@@ -57,8 +57,7 @@ class HouseRules(KeepingPanel):
         self._tables = {table.name: table for table in book.system.tables if not table.derive}
         names, first = [(spoken(name), name) for name in self._tables], "pieces" if "pieces" in self._tables else None
         self._table = self.on(controls.choice("Table that your CSV changes", names, first))
-        numeric = compare.numeric_stats(book)
-        stats = [(stat.label, stat.name) for stat in book.system.stats if stat.name in numeric]
+        stats = [(stat.label, stat.name) for stat in results.chartable(book)]
         self._stat = self.on(controls.choice("Show in the chart", [("whatever changes", ""), *stats]))
         return [
             controls.grid([self._name, *self._file_buttons], "minmax(0, 1fr) repeat(5, auto)"),

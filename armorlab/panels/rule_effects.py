@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import pandas as pd
 
-from armorlab.analysis.design import compare
+from armorlab.analysis.design import compare, results
+from armorlab.analysis.design.cells import in_sentence
 from armorlab.charts import changes
 from armorlab.core.errors import ArmorError
 from armorlab.core.ruleset import Ruleset
@@ -16,7 +17,6 @@ from armorlab.files.roster_sheet import RosterSheet
 from armorlab.panels.live import View
 from armorlab.panels.rule_editors import column_title, spoken
 from armorlab.render import html
-from armorlab.render.templating import plain
 
 MOST_CHARTED = 30
 
@@ -57,11 +57,9 @@ def _why_not(rules: Ruleset, text: str) -> str:
 
 def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
     """All that changes in each kit."""
-    stats, said = {stat.name: stat for stat in rules.system.stats}, dict[str, list[str]]()
+    read, said = {name: results.read(rules, name) for name in moved["stat"].unique()}, dict[str, list[str]]()
     for kit, name, *values in moved[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
-        stat = stats.get(name)
-        before, after = (plain(stat.worded(value) if stat else value) for value in values)
-        said.setdefault(kit, []).append(f"{stat.title if stat else spoken(name)} {before} to {after}")
+        said.setdefault(kit, []).append(read[name].sentence(*values))
     return {kit: "; ".join(each) for kit, each in said.items()}
 
 
@@ -81,15 +79,16 @@ def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: s
     moved = moved[moved["stat"] != "wearable"]
     if not (changed := _in_words(rules, moved)):
         return View([], above + html.note("No kit's numbers change."), changed_cells(rules))
-    shown = rules.system.stat(compare.telling_stat(rules, moved, stat))
-    charted = moved[moved["stat"] == shown.name]
+    shown, charted = results.charted(rules, moved, stat)
     count = "1 kit changes" if len(changed) == 1 else f"{len(changed):,} kits change"
     first = f"first {MOST_CHARTED} of the " * (len(charted) > MOST_CHARTED)
-    which = f"The chart shows the {first}{len(charted):,} whose {shown.label.lower()} changes."
+    which = f"The chart shows the {first}{len(charted):,} with a change in {in_sentence(shown.label)}."
     listing = f"; the first {html.MOST_ROWS} are" if len(changed) > html.MOST_ROWS else ", as"
     above += html.note(f"{count}{listing} listed below. {which if len(charted) else ''}")
-    chart = changes.shifted(rules, charted[:MOST_CHARTED], shown.name, 440, ("the book", "your rules"))
-    return View([[chart]], above, html.table(["Kit", "What changes"], changed.items()) + changed_cells(rules))
+    chart = changes.shifted(shown, charted[:MOST_CHARTED], 440, ("the book", "your rules"))
+    below = html.table(["Kit", "What changes"], changed.items())
+    below += "".join(map(html.note, results.explained(rules, moved["stat"].unique())))
+    return View([[chart]], above, below + changed_cells(rules))
 
 
 def changed_cells(rules: Ruleset) -> str:

@@ -1,113 +1,192 @@
 """Before and after: which kits a house rule changes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from itertools import islice
 
 import pandas as pd
 
-from armorlab.analysis.combat.odds import odds
-from armorlab.analysis.search import answers
-from armorlab.core import batches
+from armorlab.analysis.design import effects, samples
+from armorlab.analysis.design.effects import Change, Outfit, Side
+from armorlab.core import batches, kit_text, progress
 from armorlab.core.errors import ArmorError
-from armorlab.core.fields import several, show
+from armorlab.core.fields import several
 from armorlab.core.kit import Kit
-from armorlab.core.names import Names
-from armorlab.core.query import Query
 from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.core.tables import NOTHING
 from armorlab.files.roster_files import roster_kits
 
 MOST_KITS = 100_000
-MOST_TRIED = 30
-"""The most pieces, and the most values of one keyword, that are tried for a change in the odds."""
-OTHER_BONUS = 5
+MOST_ALTERED = 40
+"""The most kits of the sample that are tried on other wearers."""
+MOST_SLOW = 30
+"""The most changed pieces, or other wearers, that meet attacks which are worked out one by one."""
+ASSORTED = 300
+CHUNK = 2500
+WEARABLE = "wearable"
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
+Found = dict[str, list[Change]]
+"""By kit text. A kit that does not differ is absent."""
 
 
-def _results(rules: Ruleset, texts: Iterable[str]) -> list[dict[str, Any]]:
-    """For each kit text, whether it is `wearable` and, if it is, its stats."""
-    kits: list[Kit | None] = []
-    for text in texts:
-        try:
-            kits.append(rules.wear(text))
-        except ArmorError:
-            kits.append(None)
-    worn = [kit for kit in kits if kit is not None]
-    columns = rules.compute(batches.of_kits(rules, [kit.worn for kit in worn], [kit.given for kit in worn]))
-    names = ["wearable", *rules.stat_names]
-    rows = zip([True] * len(worn), *(columns[name].tolist() for name in names[1:]), strict=True)
-    return [{"wearable": False} if kit is None else dict(zip(names, next(rows), strict=True)) for kit in kits]
+def _outfit(rules: Ruleset, other: Ruleset, text: str) -> Outfit | None:
+    # Finding what a name that these rules lack might have meant is slow, and nobody would read it.
+    for part in text.split("; ") if isinstance(text, str) else ():
+        is_foreign = part in other.positions and part not in rules.positions
+        if is_foreign and not rules.piece_names.get(part) and not rules.kit_names.get(part):
+            return None
+    try:
+        worn, options = kit_text.read(rules, text)
+        return Outfit(worn, kit_text.options_of(options))
+    except ArmorError:
+        return None
 
 
-def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """The results that both have, and that would be shown differently."""
-    return [name for name in old if name in new and old[name] != new[name] and show(old[name]) != show(new[name])]
+def _outfits(rules: Ruleset, other: Ruleset, texts: Sequence[str]) -> dict[str, Outfit]:
+    """Those of the kits that can be worn."""
+    found = {text: outfit for text in texts if (outfit := _outfit(rules, other, text))}
+    refused = {row for row, _, _ in batches.illegal(rules, Side(rules, list(found.values())).batch)}
+    return {text: outfit for row, (text, outfit) in enumerate(found.items()) if row not in refused}
 
 
-def _may_fight_otherwise(before: Ruleset, after: Ruleset, pieces: Iterable[str]) -> bool:
-    """Whether odds may differ where no stat does: a designer's attack may be new, and may read any cell of a piece."""
-    old, new = before.system, after.system
-    if not (old.fingerprint and old.combat and new.combat):
-        return False
-    rows = before.rows("pieces"), after.rows("pieces")
-    return old.fingerprint != new.fingerprint or any(rows[0][piece] != rows[1][piece] for piece in pieces)
+class _Comparison:
+    def __init__(self, before: Ruleset, after: Ruleset) -> None:
+        self.before, self.after = before, after
+        self.unworn: list[str] = []
+        """The kits so far that neither ruleset allows."""
 
+    @cached_property
+    def edited(self) -> dict[str, None]:
+        """The pieces that both have, in rows that differ."""
+        old, new = self.before.rows("pieces"), self.after.rows("pieces")
+        return dict.fromkeys(piece for piece, row in old.items() if piece in new and row != new[piece])
 
-def _attacks(rules: Ruleset) -> Iterator[dict[str, Any]]:
-    """The usual attack, and then others that each differ from it in one way."""
-    yield from ({}, {"bonus": OTHER_BONUS})
-    for field in rules.system.combat.situation if rules.system.combat else ():
-        values = (True, False) if field.kind == "flag" else field.choices or field.slider or ()
-        yield from ({field.name: value} for value in values[:MOST_TRIED] if value != field.default)
+    @cached_property
+    def is_general(self) -> bool:
+        """Whether anything differs but pieces and named kits, and so may touch a kit of any pieces."""
+        old, new = self.before, self.after
+        if (old.system.fingerprint, old.settings, old.tables) != (new.system.fingerprint, new.settings, new.tables):
+            return True
+        return any(old.rows(table) != new.rows(table) for table in old.tables if table not in ("pieces", "kits"))
 
+    def _may_differ(self, old: Outfit, new: Outfit) -> bool:
+        return self.is_general or old != new or any(each.piece in self.edited for each in old.worn)
 
-def _odds(kit: Kit, attack: Mapping[str, Any]) -> dict[str, float]:
-    row = odds(kit, **attack).iloc[0]
-    return {name: float(row[name]) for name in ("hit", "mean_damage")}
+    def _of_chunk(self, texts: Sequence[str], most_slow: int | None, wear: bool) -> Found:
+        old, new = _outfits(self.before, self.after, texts), _outfits(self.after, self.before, texts)
+        self.unworn += [text for text in texts if text not in old and text not in new]
+        found = {text: [Change(WEARABLE, text in old, text in new)] for text in old.keys() ^ new.keys()}
+        both = [text for text in old if text in new and self._may_differ(old[text], new[text])]
+        if not both:
+            return found
+        sides = Side(self.before, [old[text] for text in both]), Side(self.after, [new[text] for text in both])
+        stats, attacked = effects.of_stats(*sides), list(range(len(both)))
+        if effects.is_slow(self.before):
+            attacked = [i for i in attacked if i not in stats][:most_slow]
+        odds = {attacked[i]: each for i, each in effects.of_odds(*(side.only(attacked) for side in sides)).items()}
+        changes = effects.merged(stats, odds, effects.of_wear(*sides) if wear else {})
+        return found | {both[i]: each for i, each in changes.items()}
 
+    def of(self, texts: Iterable[str], most_slow: int | None = None, wear: bool = True) -> Found:
+        """All that differs in each kit."""
+        distinct, found = list(dict.fromkeys(texts)), dict[str, list[Change]]()
+        with progress.bar("Comparing kits", len(distinct)) as bar:
+            for start in range(0, len(distinct), CHUNK):
+                found |= self._of_chunk(chunk := distinct[start : start + CHUNK], most_slow, wear)
+                bar.update(len(chunk))
+        return found
 
-def _odds_changed(before: Ruleset, after: Ruleset, text: str) -> list[tuple[str, Any, Any]]:
-    """The odds that differ under the first attack that tells the rulesets apart, each with its two values."""
-    kits = before.wear(text), after.wear(text)
-    for attack in _attacks(before) if _may_fight_otherwise(before, after, kits[0].pieces) else ():
-        with suppress(ArmorError):  # an attack that one of them does not allow cannot be compared
-            old, new = (_odds(kit, attack) for kit in kits)
-            when = "".join(f" ({name}={show(value)})" for name, value in attack.items())
-            if names := _differing(old, new):
-                return [(name + when, old[name], new[name]) for name in names]
-    return []
+    def _pieces(self) -> list[str]:
+        """The pieces whose stats or rows differ, and then those that only one ruleset has."""
+        old, new = self.before, self.after
+        both = [piece for piece in old.positions if piece in new.positions]
+        tried = both if self.is_general else list(self.edited)
+        alone = list(_outfits(old, new, tried).keys() & _outfits(new, old, tried).keys())
+        outfits = [Outfit((kit_text.Worn(piece),), {}) for piece in alone]
+        changed = {alone[i] for i in effects.of_stats(Side(old, outfits), Side(new, outfits))} if alone else set()
+        unseen = (piece for piece in both if piece not in changed and (piece in self.edited or self._is_rewritten))
+        changed |= set(islice(unseen, MOST_SLOW if effects.is_slow(old) else None))
+        return [*(piece for piece in both if piece in changed), *sorted(set(old.positions) ^ set(new.positions))]
 
+    @property
+    def _is_rewritten(self) -> bool:
+        return self.before.system.fingerprint != self.after.system.fingerprint
 
-def _touched(before: Ruleset, after: Ruleset) -> list[str]:
-    """The pieces that give other results when worn alone, and then those that only one ruleset has."""
-    both = [piece for piece in before.positions if piece in after.positions]
-    results = zip(both, _results(before, both), _results(after, both), strict=True)
-    changed = [piece for piece, old, new in results if _differing(old, new)]
-    changed += [piece for piece in both if _may_fight_otherwise(before, after, [piece])][:MOST_TRIED]
-    return [*changed, *sorted(set(before.positions) ^ set(after.positions))]
+    def _enchantments(self) -> Iterable[str]:
+        """For each piece whose limit of magic differs, the piece at the higher limit."""
+        for piece in self.edited:
+            old, new = (int(rules.max_magic[rules.positions[piece]]) for rules in (self.before, self.after))
+            if old != new:
+                yield f"{piece} +{max(old, new)}"
 
+    def _level(self, changes: Iterable[Change]) -> int:
+        """2 if a kit differs as it stands, 1 if only its odds do, and 0 if neither does."""
+        plain, stats = [change.name for change in changes if not change.when], self.before.stat_names
+        if any(name in stats or name == WEARABLE for name in plain):
+            return 2
+        return int(any(c.name not in stats and c.name not in (effects.WEAKEN, effects.RUIN) for c in changes))
 
-def sample(before: Ruleset, after: Ruleset) -> dict[str, str]:
-    """Kit text by label: the named kits, the cheapest kit at each level under each ruleset, and changed pieces."""
-    kits = {name: str(kit) for rules in (before, after) for name, kit in rules.kits().items()}
-    kits |= {piece: piece for piece in _touched(before, after)}
-    labels = ("before", "after") if before.label == after.label else (before.label, after.label)
-    for label, rules in zip(labels, (before, after), strict=True):
-        query = Query(rules)
-        if (stat := answers.ladder_stat(query)) is None:
-            continue
-        ladder, known = answers.levels(query, stat, whole=False), set(kits.values())
-        word = {"price": "cheapest", "weight": "lightest"}[query.costs[0]] if query.costs else "simplest"
-        for text, level in zip(ladder["pieces"], ladder[stat], strict=True):
-            if text not in known:
-                kits[f"{word} at {rules.system.stat(stat).label.lower()} {show(level)} ({label})"] = text
-    return kits
+    def _explored(self, groups: Iterable[list[str]]) -> Found:
+        """What differs in kits that nobody asked about. A designer's function may refuse some groups of them."""
+        groups, found = list(groups), dict[str, list[Change]]()
+        with suppress(ArmorError):
+            return self.of((text for group in groups for text in group), MOST_SLOW, wear=False)
+        for group in groups:
+            with suppress(ArmorError):
+                found |= self.of(group, MOST_SLOW, wear=False)
+        return found
+
+    def _other_wearers(self, kits: Mapping[str, str], found: Found) -> dict[str, str]:
+        """For each option, and for magic, one kit that shows a difference only when that is altered."""
+        labels = {text: label for label, text in reversed(list(kits.items()))}
+        quiet = [text for text in dict.fromkeys(kits.values()) if self._level(found.get(text, [])) < 2]
+        quiet.sort(key=lambda text: text not in self.edited)
+        outfits = [
+            each for each in _outfits(self.before, self.after, quiet).items() if self._may_differ(each[1], each[1])
+        ]
+        groups: dict[str, list[tuple[str, str, str]]] = {}
+        for plain, outfit in outfits[:MOST_ALTERED]:
+            for option, words, text in samples.wearers(self.before, outfit):
+                groups.setdefault(option, []).append((plain, f"{labels[plain]} ({words})", text))
+        altered, shown = self._explored([text for *_, text in group] for group in groups.values()), {}
+        for group in groups.values():
+            for plain, label, text in group:
+                if text in altered and self._level(altered[text]) > self._level(found.get(plain, [])):
+                    shown[label] = text
+                    break
+        return shown
+
+    def _assorted(self) -> dict[str, str]:
+        """The shortest of many kits that differs, for a change that shows only when pieces or options combine."""
+        holding = [] if self.is_general else list(self.edited)
+        groups = [list(samples.assorted(rules, ASSORTED, holding)) for rules in (self.before, self.after)]
+        found = self._explored(groups)
+        return {text: text for text in sorted(found, key=lambda text: (len(text), text))[:1]}
+
+    def sample(self) -> tuple[dict[str, str], Found]:
+        """Kit text by label, and what differs in those kits."""
+        old, new = self.before, self.after
+        kits = {name: str(kit) for rules in (old, new) for name, kit in rules.kits().items()}
+        kits |= {text: text for text in (*self._pieces(), *self._enchantments())}
+        labels = ("before", "after") if old.label == new.label else (old.label, new.label)
+        for label, rules in zip(labels, (old, new), strict=True):
+            known = set(kits.values())
+            kits |= {f"{name} ({label})": text for name, text in samples.ladder(rules).items() if text not in known}
+        if NOTHING not in kits.values():
+            kits.setdefault("no armor", NOTHING)
+        found = self.of(kits.values())
+        more = self._other_wearers(kits, found)
+        if not found and not more and (self.is_general or self.edited):
+            more = self._assorted()
+        return kits | more, found | self.of(more.values())
 
 
 def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.DataFrame:
-    """A row for each stat of each kit that differs between two rulesets: `kit`, `stat`, `before`, `after`, `pieces`.
+    """A row for each result of each kit that differs between two rulesets: `kit`, `stat`, `before`, `after`, `pieces`.
 
-    In a system of your own, a kit whose stats are the same has a row for `hit` or `mean_damage` if those differ.
+    The results are the stats; the odds under the first attack that shows a difference, such as `hit (attacks=2)`; and,
+    where armor wears, the `hits_to_weaken` and the `hits_to_ruin` a kit in one battle.
 
     Parameters
     ----------
@@ -115,42 +194,28 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
         Two rulesets of one system.
     kits
         A roster, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named kits,
-        the cheapest kit at each level under each ruleset, and each changed piece on its own.
+        the cheapest kit at each level under each ruleset, each changed piece on its own, and an example of any change
+        that shows only on other wearers.
     """
     if as_rules(before, "before").name != as_rules(after, "after").name:
         raise ArmorError(
             f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert."
         )
-    if isinstance(kits, pd.DataFrame):
-        named: Any = roster_kits(kits, before)
+    comparison = _Comparison(before, after)
+    if kits is None:
+        sample, found = ({}, {}) if before == after else comparison.sample()
+        pairs = list(sample.items())
     else:
-        named = sample(before, after) if kits is None else kits
-    if isinstance(named, Mapping):
-        pairs = list(named.items())
-    else:
-        pairs = [(kit, kit) for kit in several(named, "kits", MOST_KITS)]
-    texts = [str(kit) if isinstance(kit, Kit) else kit for _, kit in pairs]
-    rows = []
-    for (label, _), text, old, new in zip(pairs, texts, _results(before, texts), _results(after, texts), strict=True):
-        if kits is not None and not old["wearable"] and not new["wearable"]:
+        named = roster_kits(kits, before) if isinstance(kits, pd.DataFrame) else kits
+        given = named.items() if isinstance(named, Mapping) else ((k, k) for k in several(named, "kits", MOST_KITS))
+        pairs = [(str(label), kit if isinstance(kit, str) else _text(before, kit)) for label, kit in given]
+        found = comparison.of(text for _, text in pairs)
+        for text in comparison.unworn:
             before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
-        changes = [(stat, old[stat], new[stat]) for stat in _differing(old, new)]
-        if not changes and old["wearable"] and before.system.fingerprint:
-            changes = _odds_changed(before, after, text)
-        rows += [(str(label), *change, text) for change in changes]
+    rows = [(label, c.heading, c.before, c.after, text) for label, text in pairs for c in found.get(text, ())]
     return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
 
 
-def numeric_stats(rules: Ruleset) -> list[str]:
-    """The stats that are numbers."""
-    values = rules.wear().values
-    return [name for name in rules.stat_names if not isinstance(values[name], str | bool)]
-
-
-def telling_stat(rules: Ruleset, changes: pd.DataFrame, asked: str | None) -> str:
-    """The numeric stat to show of a comparison: the one asked for, else the headline, else the first that changed."""
-    numeric = numeric_stats(rules)
-    if asked is not None:
-        return Names(numeric).find(asked, "numeric stat", rules.name)
-    changed = set(changes["stat"])
-    return next((name for name in (rules.system.headline, *numeric) if name in changed), rules.system.headline)
+def _text(rules: Ruleset, kit: object) -> str:
+    """The text of a kit, or of a list of pieces."""
+    return str(kit if isinstance(kit, Kit) else rules.wear(kit))  # type: ignore[arg-type]

@@ -117,7 +117,7 @@ class Variations:
         free = [name for name in count if name != by] or list(count)
         x = x or max(free, key=lambda n: (count[n] > 1, self.is_number(n) and count[n] > 2, n in varied, count[n]))
         legible = [n for n in count if n != x and (count[n] <= MOST_LINES or (self.is_number(n) and self.is_number(x)))]
-        if by not in (None, x, *legible):
+        if by is not None and by not in (x, *legible):
             raise ArmorError(f"{quote(by)} has {count[by]:,} values; a legend holds {MOST_LINES}. Make it x instead.")
         ranks = {n: (count[n] > MOST_LINES, n in varied, self.is_number(n), count[n]) for n in legible if count[n] > 1}
         by = by or min(ranks, key=ranks.__getitem__, default=None)

@@ -1,0 +1,302 @@
+"""What differs for the same kits under two rulesets: their stats, their odds, and how they wear out."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from armorlab.analysis.combat import fights
+from armorlab.core import batches, dice, progress
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import Array, Field, show
+from armorlab.core.kit import Kit
+from armorlab.core.kit_text import Worn
+from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.system import Batch, Columns, Values, Wear
+
+MOST_TRIED = 30
+"""The most values of one keyword that are all tried. Of a longer run, a few are."""
+BONUSES = (0, 5, 10, -5)
+MOST_HITS = 10_000
+MOST_SWEPT = 100_000
+ALIKE = 1e-9
+ODDS = ("hit", "mean_damage", "critical")
+"""The odds that are listed whenever they differ. Any others are listed only where none of these does."""
+SPREAD, WEAKEN, RUIN = "damage_spread", "hits_to_weaken", "hits_to_ruin"
+
+
+class Outfit(NamedTuple):
+    """A kit's pieces and options. It is quicker to make than a kit."""
+
+    worn: tuple[Worn, ...]
+    options: Values
+
+
+class Change(NamedTuple):
+    """A result that differs, `when` the attack or the wear is so."""
+
+    name: str
+    before: Any
+    after: Any
+    when: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def heading(self) -> str:
+        """Such as `hit (attacks=2)`."""
+        when = "; ".join(f"{name}={show(value)}" for name, value in self.when)
+        return f"{self.name} ({when})" if when else self.name
+
+
+Changes = dict[int, list[Change]]
+"""By a kit's place."""
+
+
+@dataclass
+class Side:
+    """Some kits under one of the rulesets."""
+
+    rules: Ruleset
+    outfits: Sequence[Outfit]
+    _faced: dict[Any, tuple[Batch, Columns]] = field(default_factory=dict)
+
+    @cached_property
+    def batch(self) -> Batch:
+        """The kits as arrays."""
+        return batches.of_kits(
+            self.rules, [each.worn for each in self.outfits], [each.options for each in self.outfits]
+        )
+
+    @cached_property
+    def columns(self) -> Columns:
+        """Their stats."""
+        return self.rules.compute(self.batch)
+
+    def only(self, places: Sequence[int]) -> "Side":
+        """Some of the kits."""
+        return self if len(places) == len(self.outfits) else Side(self.rules, [self.outfits[i] for i in places])
+
+    @cached_property
+    def _wearers(self) -> tuple[list[Values], Array]:
+        """The different sets of options, and which of them each kit has."""
+        seen: dict[tuple[Any, ...], int] = {}
+        which = [seen.setdefault(tuple(each.options.items()), len(seen)) for each in self.outfits]
+        defaults = {name: option.default for name, option in self.rules.options.items()}
+        return [defaults | dict(given) for given in seen], np.array(which)
+
+    def facing(self, situation: Values) -> tuple[Batch, Columns, Array]:
+        """The kits with the options that a situation implies, their stats, and the damage roll that each meets."""
+        wearers, which = self._wearers
+        if fights.combat(self.rules).implied is None:
+            return self.batch, self.columns, np.full(len(which), fights.USUAL_DAMAGE)
+        faced = [fights.facing(self.rules, situation, options) for options in wearers]
+        damage = np.array([options.get("damage", fights.USUAL_DAMAGE) for options in faced])[which]
+        key = tuple(tuple(options[name] for options in faced) for name in self.rules.options)
+        if key not in self._faced:
+            options = {
+                name: f.array(each)[which] for (name, f), each in zip(self.rules.options.items(), key, strict=True)
+            }
+            own = self.batch
+            batch = Batch(own.size, own.row, own.piece, own.magic, own.wear, options)
+            self._faced[key] = batch, self.rules.compute(batch)
+        return *self._faced[key], damage
+
+
+def of_stats(before: Side, after: Side) -> Changes:
+    """The stats that both have, and that would be shown differently."""
+    found: Changes = {}
+    for name in (name for name in before.rules.stat_names if name in after.rules.stat_names):
+        old, new = before.columns[name], after.columns[name]
+        at = np.flatnonzero(old.astype(object) != new if old.dtype != new.dtype else old != new)
+        for i, was, now in zip(at.tolist(), old[at].tolist(), new[at].tolist(), strict=True):
+            if show(was) != show(now):
+                found.setdefault(i, []).append(Change(name, was, now))
+    return found
+
+
+def tried(keyword: Field) -> list[Any]:
+    """The values of an option, or of a part of the situation, that are worth trying beside its default."""
+    values: Sequence[Any] = (True, False) if keyword.kind == "flag" else keyword.choices
+    if keyword.kind in ("whole", "amount"):
+        usual = round(keyword.default or 0)
+        low, high = keyword.slider or (int(max(keyword.low, usual - 6)), int(min(keyword.high, usual + 6)))
+        values = range(low, high + 1)
+        if len(values) > (MOST_TRIED if keyword.slider else MOST_TRIED // 4):
+            values = list(dict.fromkeys(np.linspace(low, high, 4).round().astype(int).tolist()))
+    return [value for value in values if value != keyword.default]
+
+
+def is_slow(rules: Ruleset) -> bool:
+    """Whether each attack is worked out on its own, as those of a designer's function are."""
+    return rules.system.combat is not None and rules.system.combat.most < np.inf
+
+
+def _attacks(rules: Ruleset) -> Iterator[tuple[dict[str, Any], str, list[int]]]:
+    """The usual attack, and then others that each differ from it in one way; each with the bonuses to try."""
+    fields, own = fights.situation_fields(rules), fights.combat(rules).own_bonus
+    name, bonuses = (own, [fields[own].default, *tried(fields[own])]) if own else ("bonus", list(BONUSES))
+    yield {}, name, bonuses[:2] if is_slow(rules) else bonuses
+    for keyword in (keyword for keyword in fields.values() if keyword.name != own):
+        for value in tried(keyword):
+            yield {keyword.name: value}, name, bonuses[:1] if is_slow(rules) else bonuses
+    if not is_slow(rules):  # a defense that is used up may matter only to many attacks by a better attacker
+        flurry = {fights.ATTACKS.name: tried(fights.ATTACKS)[-1]}
+        for keyword in (each for each in fields.values() if each.slider and each.name not in (own, *flurry)):
+            yield from (({keyword.name: value, **flurry}, name, bonuses) for value in tried(keyword)[::3])
+
+
+def _odds(side: Side, given: Values, bonuses: list[int]) -> Columns:
+    """Each of the odds, by kit and bonus."""
+    situation, found = fights.read_situation(side.rules, given), dict[str, Array]()
+    batch, columns, damage = side.facing(situation)
+    for notation in np.unique(damage).tolist():
+        (each,) = fights.attack(side.rules, batch, np.array(bonuses), [dice.read(notation)], situation, columns)
+        amounts, hits = np.arange(each.harm.shape[-1]), each.hits
+        mean = each.harm @ amounts
+        spread = np.sqrt(np.maximum(each.harm @ amounts**2 - mean**2, 0).round(12)) * (hits > 0)
+        odds = {"hit": hits / situation["attacks"], "mean_damage": hits * mean, **each.blow.extras, SPREAD: spread}
+        for name, values in odds.items():
+            found[name] = np.where((damage == notation)[:, None], values, found.get(name, np.zeros_like(hits)))
+    return found
+
+
+def _under_attack(before: Side, after: Side, given: Values, bonus: str, bonuses: list[int], done: Changes) -> Changes:
+    """For each kit that is not `done`, the odds that differ at the first bonus at which any do."""
+    old, new = _odds(before, given, bonuses), _odds(after, given, bonuses)
+    nothing = np.zeros_like(old["hit"])
+    pairs = {name: (old.get(name, nothing), new.get(name, nothing)) for name in old | new}
+    differ = {name: abs(was - now) > ALIKE for name, (was, now) in pairs.items()}
+    somehow, found = np.any(list(differ.values()), axis=0), {}
+    for i in (i for i in np.flatnonzero(somehow.any(axis=1)).tolist() if i not in done):
+        j = int(somehow[i].argmax())
+        names = [name for name in differ if differ[name][i, j]]
+        when = (*given.items(), *([(bonus, bonuses[j])] if j else []))
+        listed = [name for name in names if name in ODDS] or names
+        figures = {name: [round(each.item(i, j), 12) for each in pairs[name]] for name in listed}
+        found[i] = [Change(name, was, now, when) for name, (was, now) in figures.items()]
+    return found
+
+
+def _by_headline(side: Side) -> list[list[int]]:
+    groups: dict[Any, list[int]] = {}
+    for i, value in enumerate(side.columns[side.rules.system.headline].tolist()):
+        groups.setdefault(value, []).append(i)
+    return list(groups.values())
+
+
+def of_odds(before: Side, after: Side) -> Changes:
+    """For each kit, the odds that differ under the first attack that tells the rulesets apart."""
+    found: Changes = {}
+    if not (before.outfits and before.rules.system.combat and after.rules.system.combat):
+        return found
+    known = fights.situation_fields(after.rules)
+    for given, bonus, bonuses in (attack for attack in _attacks(before.rules) if attack[0].keys() <= known.keys()):
+        progress.check()
+        try:
+            found |= _under_attack(before, after, given, bonus, bonuses, found)
+        except ArmorError:  # an attack that is refused cannot be compared, but it may be refused for only some armor
+            for places in _by_headline(after):
+                with suppress(ArmorError):
+                    some = _under_attack(before.only(places), after.only(places), given, bonus, bonuses, {})
+                    found = {places[i]: changes for i, changes in some.items()} | found
+        if len(found) == len(before.outfits):
+            break
+    return found
+
+
+def _wear(rules: Ruleset) -> Wear:
+    assert rules.system.wear is not None
+    return rules.system.wear
+
+
+@per_ruleset
+def _hits_a_point(rules: Ruleset) -> int:
+    """The fewest hits in one battle that wear armor at all."""
+    kits = (rules.wear(piece) for piece in rules.positions)
+    kit = next((kit for kit in kits if kit.values[_wear(rules).stat] > 0), rules.wear())
+    return bisect_left(range(MOST_HITS), True, key=lambda hits: kit.after_battle(hits) != kit)
+
+
+def _settled(side: Side) -> Side:
+    """The kits as a battle finds them: without what wear has already destroyed."""
+    outfits, broken = list(side.outfits), np.unique(side.batch.row[~side.columns["kept"]]).tolist()
+    for i in broken:
+        kit = Kit(side.rules, *outfits[i]).settled()
+        outfits[i] = Outfit(kit.worn, kit.given)
+    return Side(side.rules, outfits) if broken else side
+
+
+class _Decay:
+    """Kits at each further point of wear. Kit `i` has `counts[i]` rows, from `starts[i]`."""
+
+    def __init__(self, side: Side, counts: Array) -> None:
+        rules, own, wear = side.rules, side.batch, _wear(side.rules)
+        self.starts, self._counts, self._rate = counts.cumsum() - counts, counts, _hits_a_point(rules)
+        self._points = np.arange(counts.sum()) - self.starts.repeat(counts)
+        times = counts[own.row]
+        row = np.arange(times.sum()) + (self.starts[own.row] - (times.cumsum() - times)).repeat(times)
+        options = {name: column.repeat(counts) for name, column in own.options.items()}
+        options[wear.options[0]] = options[wear.options[0]] + self._points
+        piece, magic, worn = (column.repeat(times) for column in (own.piece, own.magic, own.wear))
+        batch = Batch(len(self._points), row, piece, magic, worn, options)
+        self.columns = rules.compute(batch)
+        ranked = (stat for stat in rules.system.stats if stat.better and stat.name != wear.stat)
+        weaker = np.any([stat.better * self._change(self.columns[stat.name]) < 0 for stat in ranked], axis=0)
+        left, whole = self.columns[wear.stat], batch.sum(self.columns["kept"])
+        ruined = (self._change(whole) < 0) | ((left == 0) & (self._change(left) < 0))
+        self.ends = {WEAKEN: self.first(weaker), RUIN: self.first(ruined)}
+
+    def hits(self, end: str, kit: int) -> int | None:
+        """The hits in one battle that bring a kit to one of its `ends`."""
+        points = self.ends[end][kit]
+        return None if points is None else points * self._rate
+
+    def _change(self, column: Array) -> Array:
+        return column - column[self.starts].repeat(self._counts)
+
+    def first(self, holds: Array) -> list[int | None]:
+        """For each kit, the fewest points at which something holds, if it ever does."""
+        never = len(self._points)
+        least = np.minimum.reduceat(np.where(holds, self._points, never), self.starts)
+        return [None if points == never else points for points in least.tolist()]
+
+
+def _wearing_out(before: Side, after: Side, counts: Array) -> Iterator[list[Change]]:
+    old, new, rules = _Decay(before, counts), _Decay(after, counts), before.rules
+    option = _wear(rules).options[0]
+    differ = {name: old.columns[name] != new.columns[name] for name in rules.stat_names}
+    for i, parting in enumerate(old.first(np.any(list(differ.values()), axis=0))):
+        changes = []
+        for name in old.ends:
+            was, now = old.hits(name, i), new.hits(name, i)
+            changes += [Change(name, was, now)] * (was != now)
+        if parting and all(old.ends[name][i] == new.ends[name][i] for name in old.ends):
+            row = old.starts[i] + parting
+            names = [name for name in differ if differ[name][row]]
+            when = ((option, old.columns[option].item(row)),)
+            for name in [rules.system.headline] if rules.system.headline in names else names:
+                changes.append(Change(name, old.columns[name].item(row), new.columns[name].item(row), when))
+        yield changes
+
+
+def of_wear(before: Side, after: Side) -> Changes:
+    """The hits that weaken each kit and that ruin it; or, if it lasts alike, how it first differs as it wears."""
+    found: Changes = {}
+    if not (before.outfits and before.rules.system.wears and after.rules.system.wears):
+        return found
+    before, after, stat = _settled(before), _settled(after), _wear(before.rules).stat
+    counts = np.maximum(before.columns[stat], after.columns[stat]) + 1
+    parts = counts.cumsum() // MOST_SWEPT
+    for places in (np.flatnonzero(parts == part).tolist() for part in np.unique(parts)):
+        progress.check()
+        each = _wearing_out(before.only(places), after.only(places), counts[places])
+        found |= {i: changes for i, changes in zip(places, each, strict=True) if changes}
+    return found
+
+
+def merged(*several: Mapping[int, list[Change]]) -> Changes:
+    """Each kit's changes of every kind."""
+    return {i: [change for each in several for change in each.get(i, [])] for some in several for i in some}
