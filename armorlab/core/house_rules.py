@@ -32,7 +32,7 @@ def _unchecked(table: tables.Table, old: Mapping[Any, Any], new: tables.Rows, to
     """The rows that could hold a fault. Where only cells change and rows stand alone, the rest have passed already."""
     if table.closed or table.bound or _reads(table, touched) or old.keys() != new.keys():
         return new
-    return {key: row for key, row in new.items() if row != old[key]} or new
+    return {key: row for key, row in new.items() if row is not old[key] and row != old[key]} or new
 
 
 def build(
@@ -46,9 +46,9 @@ def build(
     """Remove rows, merge sheets into what is left, and check the result, listing every problem at once."""
     fields = {field.name: field for field in rules.system.settings}
     chosen = dict(rules.settings) | read_keywords(fields, settings, "setting", rules.name)
-    rows, book = rules.plain_rows(), rules.book.plain_rows()
+    before, book = rules._rows, rules._book  # no row is ever changed in place, so the result can share them
+    rows = dict(before)
     touched = set(rows) if whole else {*gone, *(name for name, _ in given)}
-    before = dict(rows)
     for table in rules.system.tables:
         if table.name not in touched and not _reads(table, touched):
             continue

@@ -37,13 +37,18 @@ def _campaign_kits(campaign: Campaign, rules: Ruleset) -> dict[str, Entry]:
     return found
 
 
+@lru_cache(maxsize=8)
+def _compared(rules: Ruleset, texts: frozenset[str]) -> pd.DataFrame:
+    return compare.compare(rules.book, rules, {text: text for text in texts})
+
+
 def _on_campaign(rules: Ruleset, campaign: Campaign) -> tuple[pd.DataFrame, dict[str, str]]:
     """The rows of `compare` for the campaign's own kits, and why any of them cannot be worn."""
     before, after = _campaign_kits(campaign, rules.book), _campaign_kits(campaign, rules)
     unworn = {name: entry.why for name, entry in after.items() if entry.kit is None}
     texts = {name: str(entry.kit) for name, entry in (after | before).items() if entry.kit and name not in unworn}
     wearers = pd.DataFrame(texts.items(), columns=["kit", "pieces"], dtype=object)
-    moved = compare.compare(rules.book, rules, {text: text for text in texts.values()})  # a garrison has few kits
+    moved = _compared(rules, frozenset(texts.values()))  # a garrison has few kits
     return wearers.merge(moved.drop(columns="kit"), on="pieces"), unworn
 
 

@@ -1,6 +1,6 @@
 """Before and after: which kits a house rule changes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -21,8 +21,10 @@ MOST_KITS = 100_000
 MOST_ALTERED = 40
 """The most kits of the sample that are tried on other wearers."""
 MOST_SLOW = 30
-"""The most changed pieces, or other wearers, that meet attacks which are worked out one by one."""
-ASSORTED = 300
+"""The most changed pieces, or assorted kits, that meet attacks which are worked out one by one."""
+FEW = 8
+"""How many of the other wearers for each option are attacked. All have their stats compared."""
+ASSORTED, ASSORTED_ATTACKED = 300, 60
 CHUNK = 2500
 WEARABLE = "wearable"
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
@@ -73,7 +75,7 @@ class _Comparison:
     def _may_differ(self, old: Outfit, new: Outfit) -> bool:
         return self.is_general or old != new or any(each.piece in self.edited for each in old.worn)
 
-    def _of_chunk(self, texts: Sequence[str], most_slow: int | None, wear: bool) -> Found:
+    def _of_chunk(self, texts: Sequence[str], fighting: Container[str] | None) -> Found:
         old, new = _outfits(self.before, self.after, texts), _outfits(self.after, self.before, texts)
         self.unworn += [text for text in texts if text not in old and text not in new]
         found = {text: [Change(WEARABLE, text in old, text in new)] for text in old.keys() ^ new.keys()}
@@ -81,19 +83,19 @@ class _Comparison:
         if not both:
             return found
         sides = Side(self.before, [old[text] for text in both]), Side(self.after, [new[text] for text in both])
-        stats, attacked = effects.of_stats(*sides), list(range(len(both)))
+        stats, attacked = effects.of_stats(*sides), [i for i, t in enumerate(both) if fighting is None or t in fighting]
         if effects.is_slow(self.before):
-            attacked = [i for i in attacked if i not in stats][:most_slow]
+            attacked = [i for i in attacked if i not in stats][: None if fighting is None else MOST_SLOW]
         odds = {attacked[i]: each for i, each in effects.of_odds(*(side.only(attacked) for side in sides)).items()}
-        changes = effects.merged(stats, odds, effects.of_wear(*sides) if wear else {})
+        changes = effects.merged(stats, odds, effects.of_wear(*sides) if fighting is None else {})
         return found | {both[i]: each for i, each in changes.items()}
 
-    def of(self, texts: Iterable[str], most_slow: int | None = None, wear: bool = True) -> Found:
-        """All that differs in each kit."""
+    def of(self, texts: Iterable[str], fighting: Container[str] | None = None) -> Found:
+        """All that differs in each kit. For a quick look, name those that are `fighting`: the rest give only stats."""
         distinct, found = list(dict.fromkeys(texts)), dict[str, list[Change]]()
         with progress.bar("Comparing kits", len(distinct)) as bar:
             for start in range(0, len(distinct), CHUNK):
-                found |= self._of_chunk(chunk := distinct[start : start + CHUNK], most_slow, wear)
+                found |= self._of_chunk(chunk := distinct[start : start + CHUNK], fighting)
                 bar.update(len(chunk))
         return found
 
@@ -127,14 +129,15 @@ class _Comparison:
             return 2
         return int(any(c.name not in stats and c.name not in (effects.WEAKEN, effects.RUIN) for c in changes))
 
-    def _explored(self, groups: Iterable[list[str]]) -> Found:
+    def _explored(self, groups: Sequence[list[str]], attacked: int) -> Found:
         """What differs in kits that nobody asked about. A designer's function may refuse some groups of them."""
-        groups, found = list(groups), dict[str, list[Change]]()
+        fighting = {text for group in groups for text in group[:: len(group) // attacked + 1]}
+        found: Found = {}
         with suppress(ArmorError):
-            return self.of((text for group in groups for text in group), MOST_SLOW, wear=False)
+            return self.of((text for group in groups for text in group), fighting)
         for group in groups:
             with suppress(ArmorError):
-                found |= self.of(group, MOST_SLOW, wear=False)
+                found |= self.of(group, fighting)
         return found
 
     def _other_wearers(self, kits: Mapping[str, str], found: Found) -> dict[str, str]:
@@ -149,7 +152,7 @@ class _Comparison:
         for plain, outfit in outfits[:MOST_ALTERED]:
             for option, words, text in samples.wearers(self.before, outfit):
                 groups.setdefault(option, []).append((plain, f"{labels[plain]} ({words})", text))
-        altered, shown = self._explored([text for *_, text in group] for group in groups.values()), {}
+        altered, shown = self._explored([[text for *_, text in group] for group in groups.values()], FEW), {}
         for group in groups.values():
             for plain, label, text in group:
                 if text in altered and self._level(altered[text]) > self._level(found.get(plain, [])):
@@ -161,7 +164,7 @@ class _Comparison:
         """The shortest of many kits that differs, for a change that shows only when pieces or options combine."""
         holding = [] if self.is_general else list(self.edited)
         groups = [list(samples.assorted(rules, ASSORTED, holding)) for rules in (self.before, self.after)]
-        found = self._explored(groups)
+        found = self._explored(groups, ASSORTED_ATTACKED)
         return {text: text for text in sorted(found, key=lambda text: (len(text), text))[:1]}
 
     def sample(self) -> tuple[dict[str, str], Found]:

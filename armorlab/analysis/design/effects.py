@@ -139,13 +139,13 @@ def _attacks(rules: Ruleset) -> Iterator[tuple[dict[str, Any], str, list[int]]]:
     fields, own = fights.situation_fields(rules), fights.combat(rules).own_bonus
     name, bonuses = (own, [fields[own].default, *tried(fields[own])]) if own else ("bonus", list(BONUSES))
     yield {}, name, bonuses[:2] if is_slow(rules) else bonuses
-    for keyword in (keyword for keyword in fields.values() if keyword.name != own):
-        for value in tried(keyword):
-            yield {keyword.name: value}, name, bonuses[:1] if is_slow(rules) else bonuses
-    if not is_slow(rules):  # a defense that is used up may matter only to many attacks by a better attacker
-        flurry = {fights.ATTACKS.name: tried(fights.ATTACKS)[-1]}
-        for keyword in (each for each in fields.values() if each.slider and each.name not in (own, *flurry)):
-            yield from (({keyword.name: value, **flurry}, name, bonuses) for value in tried(keyword)[::3])
+    others = [keyword for keyword in fields.values() if keyword.name != own]
+    altered = [{keyword.name: value} for keyword in others for value in tried(keyword)]
+    yield from ((given, name, bonuses[:1] if is_slow(rules) else bonuses) for given in altered)
+    # Against very good armor, nothing may matter but to the best attacker, such as one of the highest level.
+    best = {keyword.name: keyword.slider[1] for keyword in others if keyword.slider and keyword.name != "attacks"}
+    if best and not is_slow(rules):
+        yield from ((given | best, name, bonuses) for given in altered if not given.keys() & best.keys())
 
 
 def _odds(side: Side, given: Values, bonuses: list[int]) -> Columns:
