@@ -7,8 +7,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from armorlab.analysis.design import compare, results
 from armorlab.charts import changes
 from armorlab.core import tables
@@ -149,12 +147,14 @@ class HouseRules(KeepingPanel):
         """The rules as they stand."""
         return self._judged(self._version.data)[0]
 
-    def _judged(self, data: bytes) -> tuple[Ruleset, pd.DataFrame]:
+    def _judged(self, data: bytes) -> tuple[Ruleset, rule_effects.Effects]:
         return self._judgements(self.desk.now.system, self._file.path.name, data)
 
-    def _judge(self, system: str, name: str, data: bytes) -> tuple[Ruleset, pd.DataFrame]:
+    def _judge(self, system: str, name: str, data: bytes) -> tuple[Ruleset, rule_effects.Effects]:
         rules = _read(documents.workbook(name, data), self._book)
-        return rules, compare.compare(self._book, rules, self._kits if system == self._own_system else None)
+        moved = compare.compare(self._book, rules, self._kits if system == self._own_system else None)
+        is_unnamed = rules != rules.book and rules.label == rules.book.label  # a refusal would seem to be the book's
+        return rules, rule_effects.Effects(rules.labelled(Path(name).stem) if is_unnamed else rules, moved)
 
     def take(self, name: str, data: bytes, encoding: str | None) -> Document:
         """Take a whole workbook of rules, a workbook of changes, or a CSV of changes to the chosen table."""
@@ -205,15 +205,12 @@ class HouseRules(KeepingPanel):
         """The kits that can no longer be worn and those that change, over the cells that change."""
         if fault := self._fault():
             return View([], html.problem(f"{fault} Put that right in a spreadsheet, and come back.") + self._links)
-        rules, moved = self._judged(self._version.data)
         saved = self.desk.campaign if self.desk.is_shown else None
         above = self.status()
         if self._choice == BOOK and self._file.on_disk is None and not self._file.has_unsaved_changes:
             begins = f"Your first change begins {self._file.path.name}, and puts it in use for the campaign."
             above = html.news("You are playing by the book.", begins) + self._links
-        if rules != rules.book and rules.label == rules.book.label:  # so that no refusal seems to be the book's
-            rules = rules.labelled(self._file.path.stem)
-        return rule_effects.view(rules, moved, saved, self._stat.value or None, above)
+        return self._judged(self._version.data)[1].view(saved, self._stat.value or None, above)
 
 
 def house_rules(

@@ -19,6 +19,7 @@ from armorlab.panels.rule_editors import column_title, spoken
 from armorlab.render import html
 
 MOST_CHARTED = 30
+Pairs = tuple[tuple[str, str], ...]
 
 
 @lru_cache(maxsize=32)
@@ -37,19 +38,12 @@ def _campaign_kits(campaign: Campaign, rules: Ruleset) -> dict[str, Entry]:
     return found
 
 
-@lru_cache(maxsize=8)
-def _compared(rules: Ruleset, texts: frozenset[str]) -> pd.DataFrame:
-    return compare.compare(rules.book, rules, {text: text for text in texts})
-
-
-def _on_campaign(rules: Ruleset, campaign: Campaign) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The rows of `compare` for the campaign's own kits, and why any of them cannot be worn."""
+def _ours(rules: Ruleset, campaign: Campaign) -> tuple[Pairs, Pairs]:
+    """By name: the text of each of the campaign's kits that can be worn, and why any other cannot."""
     before, after = _campaign_kits(campaign, rules.book), _campaign_kits(campaign, rules)
     unworn = {name: entry.why for name, entry in after.items() if entry.kit is None}
     texts = {name: str(entry.kit) for name, entry in (after | before).items() if entry.kit and name not in unworn}
-    wearers = pd.DataFrame(texts.items(), columns=["kit", "pieces"], dtype=object)
-    moved = _compared(rules, frozenset(texts.values()))  # a garrison has few kits
-    return wearers.merge(moved.drop(columns="kit"), on="pieces"), unworn
+    return tuple(texts.items()), tuple(unworn.items())
 
 
 def _why_not(rules: Ruleset, text: str) -> str:
@@ -68,32 +62,46 @@ def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
     return {kit: "; ".join(each) for kit, each in said.items()}
 
 
-def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: str | None, above: str) -> View:
-    """The kits that cannot be worn, those that change, and the cells that differ. `moved` is from `compare`."""
-    labels = zip(moved["kit"], moved["pieces"], strict=True)  # a kit with no name goes by its text
-    moved = moved.assign(kit=[html.stored_words(rules, text) if kit == text else kit for kit, text in labels])
-    lost = moved[(moved["stat"] == "wearable") & (moved["after"] == False)]  # noqa: E712 (a column of any values)
-    unworn = {kit: _why_not(rules, text) for kit, text in zip(lost["kit"], lost["pieces"], strict=True)}
-    if campaign:
-        ours, ours_unworn = _on_campaign(rules, campaign)
-        moved, unworn = pd.concat([ours, moved], ignore_index=True), ours_unworn | unworn
-    if unworn:
-        above += html.table(["Can no longer be worn", "Why"], unworn.items())
-    if rules == rules.book:
-        return View([], above, html.note("No changes from the book."))
-    moved = moved[moved["stat"] != "wearable"]
-    if not (changed := _in_words(rules, moved)):
-        return View([], above + html.note("No kit's numbers change."), changed_cells(rules))
-    shown, charted = results.charted(rules, moved, stat)
-    count = "1 kit changes" if len(changed) == 1 else f"{len(changed):,} kits change"
-    first = f"first {MOST_CHARTED} of the " * (len(charted) > MOST_CHARTED)
-    which = f"The chart shows the {first}{len(charted):,} with a change in {in_sentence(shown.label)}."
-    listing = f"; the first {html.MOST_ROWS} are" if len(changed) > html.MOST_ROWS else ", as"
-    above += html.note(f"{count}{listing} listed below. {which if len(charted) else ''}")
-    chart = changes.shifted(shown, charted[:MOST_CHARTED], 440, ("the book", "your rules"))
-    below = html.table(["Kit", "What changes"], changed.items())
-    below += "".join(map(html.note, results.explained(rules, moved["stat"].unique())))
-    return View([[chart]], above, below + changed_cells(rules))
+class Effects:
+    """What some rules do. `moved` is from `compare`. Only the chart is worked out anew for another stat."""
+
+    def __init__(self, rules: Ruleset, moved: pd.DataFrame) -> None:
+        labels = zip(moved["kit"], moved["pieces"], strict=True)  # a kit with no name goes by its text
+        self._moved = moved.assign(kit=[html.stored_words(rules, text) if kit == text else kit for kit, text in labels])
+        self._rules, self._told = rules, lru_cache(maxsize=1)(self._tell)
+
+    def _tell(self, texts: Pairs, ours_unworn: Pairs) -> tuple[pd.DataFrame, int, str, str]:
+        """With the campaign's kits: the rows that change, how many kits that is, and the HTML above and below."""
+        rules, moved = self._rules, self._moved
+        lost = moved[(moved["stat"] == "wearable") & (moved["after"] == False)]  # noqa: E712 (a column of any values)
+        unworn = dict(ours_unworn) | {kit: _why_not(rules, text) for kit, text in lost[["kit", "pieces"]].to_numpy()}
+        above = html.table(["Can no longer be worn", "Why"], unworn.items()) if unworn else ""
+        if rules == rules.book:
+            return moved, 0, above, html.note("No changes from the book.")
+        if texts:
+            wearers = pd.DataFrame(texts, columns=["kit", "pieces"], dtype=object)
+            ours = compare.compare(rules.book, rules, {text: text for _, text in texts})  # a garrison has few kits
+            moved = pd.concat([wearers.merge(ours.drop(columns="kit"), on="pieces"), moved], ignore_index=True)
+        moved = moved[moved["stat"] != "wearable"]
+        if not (changed := _in_words(rules, moved)):
+            return moved, 0, above + html.note("No kit's numbers change."), changed_cells(rules)
+        below = html.table(["Kit", "What changes"], changed.items())
+        below += "".join(map(html.note, results.explained(rules, moved["stat"].unique())))
+        return moved, len(changed), above, below + changed_cells(rules)
+
+    def view(self, campaign: Campaign | None, stat: str | None, status: str) -> View:
+        """The kits that cannot be worn, those that change, and the cells that differ."""
+        moved, changed, above, below = self._told(*_ours(self._rules, campaign) if campaign else ((), ()))
+        if not changed:
+            return View([], status + above, below)
+        shown, charted = results.charted(self._rules, moved, stat)
+        count = "1 kit changes" if changed == 1 else f"{changed:,} kits change"
+        first = f"first {MOST_CHARTED} of the " * (len(charted) > MOST_CHARTED)
+        which = f"The chart shows the {first}{len(charted):,} with a change in {in_sentence(shown.label)}."
+        listing = f"; the first {html.MOST_ROWS} are" if changed > html.MOST_ROWS else ", as"
+        above += html.note(f"{count}{listing} listed below. {which if len(charted) else ''}")
+        chart = changes.shifted(shown, charted[:MOST_CHARTED], 440, ("the book", "your rules"))
+        return View([[chart]], status + above, below)
 
 
 def changed_cells(rules: Ruleset) -> str:

@@ -11,7 +11,7 @@ from armorlab.analysis.design import effects
 from armorlab.analysis.design.cells import in_sentence
 from armorlab.core.fields import DECIMALS, show
 from armorlab.core.names import Names
-from armorlab.core.ruleset import Ruleset
+from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.core.system import HIT_POINTS, Stat
 
 PERCENT = "per cent"
@@ -105,6 +105,7 @@ def explained(rules: Ruleset, headings: Iterable[str]) -> Iterator[str]:
         )
 
 
+@per_ruleset
 def chartable(rules: Ruleset) -> list[Stat]:
     """The results that are numbers."""
     values = rules.wear().values
@@ -135,7 +136,9 @@ def charted(rules: Ruleset, changes: pd.DataFrame, asked: str | None) -> tuple[S
     if stat.name in wanted and stat.name in rules.stat_names:  # kits as they stand are not mixed with worn ones
         wanted = {stat.name: wanted[stat.name]}
     rows = []
-    for kit, heading, before, after in changes[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
+    for kit, heading, before, after in zip(
+        *(changes[name].tolist() for name in ("kit", "stat", "before", "after")), strict=True
+    ):
         if result := wanted.get(heading):
             label = f"{kit} ({result.when})" if result.when else kit
             rows.append({"label": label, "before": result.number(before), "after": result.number(after)})
