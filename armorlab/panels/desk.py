@@ -342,14 +342,29 @@ class Desk:
         named = {system: entries for system, entries in self.named.items() if entries}
         return [self.now, named, self.drafts, self.problems, workbooks, [self.shelf[x] for x in self.shelf.given]]
 
-    def _resume(self, position: Position) -> None:
-        if position.system not in self.shelf.given:
-            return
+    def _kit_at(self, position: Position) -> tuple[Kit, str]:
+        """As much of a kit that was written down as the rules now allow, and a remark if that is not all."""
         rules = self.shelf[position.system]
         with suppress(ArmorError):
             rules = rules.amend(**position.settings) if position.settings else rules
-        kit, remark = wearable_part(rules, position.text)
-        saved = wearable_part(rules, position.saved)[0] if position.name else None
+        return wearable_part(rules, position.text)
+
+    def return_to(self, position: Position) -> None:
+        """Make a kit current again, under its name if it is still saved."""
+        kit, remark = self._kit_at(position)
+        if position.name and not remark:
+            with suppress(ArmorError):
+                self.open(kit.rules.name, position.name)
+                if position.text != position.saved or position.settings:
+                    self.change(kit)
+                return
+        self.take(kit, remark, position.system, position.own)
+
+    def _resume(self, position: Position) -> None:
+        if position.system not in self.shelf.given:
+            return
+        kit, remark = self._kit_at(position)
+        saved = wearable_part(kit.rules, position.saved)[0] if position.name else None
         self._displaced = self._defaults_for(kit)
         step = Step(position.system, self.shelf.chosen[position.system], kit, position.name, saved, position.own)
         self._go(step, remark or "This is where you left off." * (kit != self.kit))

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import ipywidgets as widgets
 
-from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.files import page_store
 from armorlab.files.unsaved import Position
 from armorlab.panels import controls
-from armorlab.panels.desk import Desk, wearable_part
+from armorlab.panels.desk import Desk
 from armorlab.panels.panel import Controlled
 from armorlab.render import html
 
@@ -26,19 +25,6 @@ class Fitting(NamedTuple):
     system: str
     file: str
     was: str
-
-
-def _go_back(desk: Desk, position: Position) -> None:
-    """Make a kit current again, under its name if it is still saved."""
-    rules = desk.shelf[position.system]
-    kit, remark = wearable_part(rules.amend(**position.settings) if position.settings else rules, position.text)
-    if position.name and not remark:
-        with suppress(ArmorError):
-            desk.open(rules.name, position.name)
-            if position.text != position.saved or position.settings:
-                desk.change(kit)
-            return
-    desk.take(kit, remark, position.system, position.own)
 
 
 class FittingBar:
@@ -91,7 +77,7 @@ class FittingBar:
     def _end(self) -> None:
         memory = self._desk.memory
         with suppress(*page_store.DAMAGED):
-            _go_back(self._desk, Position(*memory.get(SET_ASIDE)))
+            self._desk.return_to(Position(*memory.get(SET_ASIDE)))
         memory.set(MEMBER, None)
         memory.set(SET_ASIDE, None)
         self._go_to("Party")

@@ -45,6 +45,7 @@ PANELS = {
         f"house_rules({P}.amend(pieces={{'mail hauberk': {{'av': 60, 'weight': 9, 'price': 9}}}}))",
         "Show in the chart",
     ),
+    "what_if": ("what_if(variations())", "Hits per wear"),
     "best_kit, with a new search": (f"best_kit({P})", "Must wear"),
     "best_kit, moving the purse": (f"best_kit({P})", "Purse (pence)"),
 }
@@ -97,6 +98,15 @@ def protect(rules):
     return Protect(desk_for("protect", rules)).begin()
 
 
+def variations():
+    """Rows for the `what_if` panel."""
+
+    def worn(rules):
+        return rules.wear("mail hauberk; mail leggings").after_battle(60).stats()
+
+    return al.what_if(al.load("piecemeal"), worn, {"hits_per_wear": range(1, 41)})
+
+
 def floor():
     slider, label = widgets.IntSlider(description="Move"), widgets.Label("0").add_class("floor")
     slider.observe(lambda change: setattr(label, "value", str(change["new"])), "value")
@@ -107,7 +117,7 @@ def opened(chromium, server, code, seed):
     """A notebook that runs some code, with a kernel and a campaign folder of its own."""
     setup = f"import sys; sys.path.append({str(ROOT)!r}); SEED = {seed}\n"
     setup += "import armorlab as al; from armorlab.panels import *; from tests import defined, generate\n"
-    setup += "from tests.benchmarks.panels import floor, protect, rebuilt\n"
+    setup += "from tests.benchmarks.panels import floor, protect, rebuilt, variations\n"
     folder = Path(mkdtemp(dir=server["root_dir"]))
     shutil.copy(ROOT / "notebooks/party.csv", folder)
     browser.write_notebook(folder / "timed.ipynb", setup + code)

@@ -8,6 +8,7 @@ import pytest
 
 import armorlab as al
 from armorlab.panels import live
+from armorlab.render import html
 from tests import browser, defined
 
 RULES = al.load("piecemeal")
@@ -24,14 +25,17 @@ PANELS = {
 DIFFERENCES = """
 window.differences = async (screens) => {
   // The order of an axis's ticks in the page does not show, nor do the names of clips, nor an empty group.
-  const said = (el) => [el.nodeName, ...[...el.attributes].map((a) => `${a.name}=${a.value}`).sort(), el.firstChild?.data];
-  const marks = (el) => [...el.querySelectorAll("path, line, text")].filter((each) => !each.closest(".role-legend"))
-    .map((each) => [...said(each), ...["e", "f"].map((key) => each.getCTM()[key].toFixed(1))].join(" ").replace(/(clip|gradient_?)\\d+/g, ""));
+  const said = (el) => [el.textContent, ...[...el.attributes].map((a) => `${a.name}=${a.value}`).sort()];
+  const place = (el) => ["e", "f"].map((axis) => el.getCTM()[axis].toFixed(1));
+  const marks = (el) => [...el.querySelectorAll(":is(path, line, text):not(.role-legend *)")]
+    .map((each) => [said(each), place(each)].join().replace(/(clip|gradient_?)\\d+/g, ""));
   // Vega spaces a legend's entries by those that it had before, so only their colours are compared.
   const key = (el) => [...el.querySelectorAll(".role-legend-symbol > path")]
-    .map((each) => [each.parentNode.parentNode.textContent, each.getAttribute("fill"), each.getAttribute("stroke")].join());
+    .map((each) => [each.parentNode.parentNode.textContent, said(each)].join());
   const lacking = (some, others) => some.filter((each) => !others.includes(each)).slice(0, 2);
-  const box = () => Object.assign(document.body.appendChild(document.createElement("div")), { className: "armorlab-chart" });
+  const box = () => Object.assign(document.body.appendChild(document.createElement("div")), {
+    className: "armorlab-chart",
+  });
   const plotsOf = (spec) => {
     const { vconcat, usermeta, config, datasets, data } = JSON.parse(spec);
     return vconcat.flatMap((row, i) => row.hconcat.map((own, j) =>
@@ -86,6 +90,14 @@ def test_moves_leave_what_a_new_drawing_would_show(page, name, tmp_path, monkeyp
     shown = json.dumps(list(screens(PANELS[name](), name)))
     found = page.evaluate("text => differences(JSON.parse(text))", shown)
     assert not found + page.errors, str(found)
+
+
+def test_a_copy_button_copies_the_table_that_is_now_on_show(page):
+    page.evaluate("() => { navigator.clipboard = { writeText: (text) => (window.copied = text) } }")
+    for shown in (html.tiles([("AV", 1)]), html.table(["Kit"], [["old"]]), html.table(["Kit"], [["new"]])):
+        page.evaluate("shown => patch(document.body, shown)", html.block(shown))
+    page.get_by_label("Copy as Markdown").dispatch_event("click")
+    assert page.evaluate("copied") == "| Kit |\n| --- |\n| new |\n"
 
 
 def test_what_is_unfolded_stays_so(page):
