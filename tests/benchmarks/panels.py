@@ -104,7 +104,7 @@ def variations():
     def worn(rules):
         return rules.wear("mail hauberk; mail leggings").after_battle(60).stats()
 
-    return al.what_if(al.load("piecemeal"), worn, {"hits_per_wear": range(1, 41)})
+    return al.what_if(al.load("piecemeal"), worn, {"constants.hits_per_wear": range(1, 41)})
 
 
 def floor():
