@@ -34,6 +34,7 @@ class Table:
     another has rows only for that one's keys. `derive` makes the rows from other tables instead of a file.
     In a table that is `part_of` another, each key begins with a key of that one and a colon. `since` is the first
     format of workbook to have the table. `headings` pairs other headings that it answers to with their columns.
+    A table that is `copied` is filled from the user's own rulebooks, so an export does not publish it unasked.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Table:
     part_of: str = ""
     since: int = 1
     headings: tuple[tuple[str, str], ...] = ()
+    copied: bool = False
 
     @property
     def key(self) -> Field:

@@ -75,7 +75,7 @@ def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str
     if not found:
         raise ArmorError(f"{workbook.name} has no sheet named for a table. Name each one {listed(rules.tables, 'or')}.")
     if source is not workbook:
-        published.announce(disk.as_path(source), workbook, rules.tables)
+        published.announce(disk.as_path(source), workbook, rules)
     return found
 
 

@@ -52,7 +52,7 @@ def _system_of(name: str, data: bytes) -> str:
 def _rules_in(file: Path, data: bytes, book: Ruleset) -> Ruleset:
     workbook = documents.workbook(file.name, data)
     rules = workbooks.read(workbook, lambda _: book)
-    published.announce(file, workbook, rules.tables)
+    published.announce(file, workbook, rules)
     return (rules.labelled(file.stem) if rules.label == book.label else rules).loaded_from(file)
 
 

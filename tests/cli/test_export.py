@@ -148,7 +148,7 @@ def test_other_files_go_in_when_asked_for_and_two_exports_are_alike(chromium, tm
     cells = CHART, "al.read_roster('party.csv', al.load('house.xlsx'))", "al.panels.wardrobe(kit).keep_live('Suit')"
     path = browser.write_notebook(tmp_path / "note.ipynb", *cells)
     export(path)
-    assert "also reads party.csv. To publish a file too, add --attach party.csv" in capsys.readouterr().out
+    assert "though the notebook reads it. To publish it too, add --attach party.csv" in capsys.readouterr().out
     first = export(path, "--attach", "party.csv").read_bytes()
     assert export(path, "--attach", tmp_path / "party.csv").read_bytes() == first and b"damage_stopped" in first
     page = opened(chromium, path.with_suffix(".html"))
@@ -156,6 +156,17 @@ def test_other_files_go_in_when_asked_for_and_two_exports_are_alike(chromium, tm
         assert downloaded(page, name) == (tmp_path / name).read_bytes()
     assert page.title() == "note" and "not included" not in page.inner_text("footer")
     assert cli.main(["export", str(path), "--attach", "absent.csv"]) == 1
+
+
+def test_an_attack_table_is_not_published_unasked(tmp_path, capsys):
+    shutil.copy(ROOT / "tests/stored/2/piecemeal.xlsx", tmp_path / "our weapons.xlsx")
+    assert al.load(tmp_path / "our weapons.xlsx").rows("attack_tables")
+    odd = "print('bell\\a, null\\0 and \\x1b[31mred')"
+    path = browser.write_notebook(tmp_path / "note.ipynb", "import armorlab as al\nal.load('our weapons.xlsx');", odd)
+    written = export(path).read_text()
+    assert 'download="our weapons.xlsx"' not in written and "bell, null and red" in written
+    assert 'a publisher\'s. To publish it too, add --attach "our weapons.xlsx"' in capsys.readouterr().out
+    assert 'download="our weapons.xlsx"' in export(path, "--attach", "our weapons.xlsx").read_text()
 
 
 @pytest.mark.parametrize("name", ["01-av-to-at", "02-penalty-bands", "04-wear-and-repair", "14-write-up"])

@@ -10,6 +10,11 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.names import listed
 from armorlab.files import disk
 
+REASONS = {
+    "read": ", though the notebook reads it",
+    "withheld": ", as it holds an attack table that may be a publisher's",
+}
+
 
 def _name(path: Path, folder: Path) -> str:
     """Where a file goes beside the notebook. One from elsewhere tells nothing of the author's folders."""
@@ -37,11 +42,11 @@ def attached(paths: Iterable[Path], folder: Path) -> dict[str, bytes]:
     return found
 
 
-def gathered(record: Path, asked: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
-    """The files to carry, by name, and the names of the others that the notebook read and did not make."""
+def gathered(record: Path, asked: Mapping[str, bytes]) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The files to carry, and why each other one that the notebook needs is left out, both by name."""
     from armorlab.cli.export.kernel import LOG
 
-    rules, read, made = dict[str, bytes](), list[str](), set[str]()
+    rules, left_out, made = dict[str, bytes](), dict[str, str](), set[str]()
     for line in (record / LOG).read_text(encoding="utf-8").splitlines():
         kind, name, copy = json.loads(line)
         if kind == "made":
@@ -49,14 +54,19 @@ def gathered(record: Path, asked: Mapping[str, bytes]) -> tuple[dict[str, bytes]
         elif kind == "rules":
             rules[name] = (record / copy).read_bytes()
         elif name not in made:
-            read.append(name)
+            left_out[name] = REASONS[kind]
     carried = rules | dict(asked)
-    return carried, [name for name in read if name not in carried]
+    return carried, {name: why for name, why in left_out.items() if name not in carried}
 
 
-def report(carried: Iterable[str], left_out: list[str]) -> list[str]:
+def report(carried: Iterable[str], left_out: Mapping[str, str]) -> list[str]:
     """What the author should know before publishing."""
-    said = [f"Readers can download {listed(list(carried))} from it."]
-    if left_out:
-        said.append(f"The notebook also reads {listed(left_out)}. To publish a file too, add --attach {left_out[0]}")
-    return said
+    others = (
+        f"{name} is left out{why}. To publish it too, add --attach {quoted(name)}" for name, why in left_out.items()
+    )
+    return [f"Readers can download {listed(carried)} from it.", *others]
+
+
+def quoted(name: str) -> str:
+    """A name as any terminal takes it."""
+    return f'"{name}"' if " " in name else name

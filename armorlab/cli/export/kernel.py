@@ -15,7 +15,7 @@ _PROGRAMS = (Path(sys.prefix), Path(__file__).parents[2], bundled.folder("data")
 
 
 class Record:
-    """A line in `LOG` for each file that is `read`, `made` or loaded as `rules`, and a copy of each of the last."""
+    """A line in `LOG` for each file that is `read`, `made`, `withheld` or loaded as `rules`, and a copy of the last."""
 
     def __init__(self, place: Path) -> None:
         self._place, self._folder = place, Path.cwd()
@@ -30,7 +30,7 @@ class Record:
 
     def _note(self, kind: str, given: Any, data: bytes = b"") -> None:
         path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-        if (kind, path) in self._seen or not (kind == "rules" or self._is_the_authors(path)):
+        if (kind, path) in self._seen or not (kind in ("rules", "withheld") or self._is_the_authors(path)):
             return
         self._seen.add((kind, path))
         copy = str(len(self._seen))
@@ -40,7 +40,9 @@ class Record:
 
     def hear(self, event: str, details: tuple[Any, ...]) -> None:
         """Take one of Python's audit events."""
-        if event == published.LOADED:
+        if event == published.LOADED and published.holds_a_copied_table(*details[1:]):
+            self._note("withheld", details[0])
+        elif event == published.LOADED:
             self._note("rules", details[0], published.rules_alone(*details[1:]))
         elif event == "os.rename" and isinstance(details[1], str | Path):
             self._note("made", details[1])

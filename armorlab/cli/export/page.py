@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from armorlab.panels import live
 
 LEFT_OFF = "remove-cell"
 """The tag by which Jupyter's own tools leave a cell out."""
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
 def _source(name: str) -> str:
@@ -58,7 +59,10 @@ def _blocks(notebook: Any, folder: Path, hide_code: bool) -> Iterator[Block]:
             continue
         if cell.cell_type == "markdown":
             yield Block("prose", _markdown(cell.source, folder, cell.get("attachments")))
-        elif cell.cell_type == "code":
+        elif cell.cell_type == "raw":
+            if cell.metadata.get("raw_mimetype", "") in ("", "text/html"):
+                yield Block("html", cell.source)
+        else:
             if cell.source.strip() and not hide_code:
                 yield Block("html", highlight(cell.source, PythonLexer(), HtmlFormatter()))
             yield from results.of(cell.outputs)
@@ -82,7 +86,7 @@ def _mend_links(main: Any, files: Mapping[str, str]) -> None:
             link.drop_tag()
 
 
-def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes], left_out: list[str]) -> str:
+def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes], left_out: Collection[str]) -> str:
     """The whole page."""
     macros: Any = _template().module
     blocks = list(_blocks(notebook, path.parent, hide_code))
@@ -92,7 +96,8 @@ def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes
     }
     main = lxml.html.Element("main", {"class": "armorlab-page"})
     for kind, content in blocks:  # each is parsed alone, so that a tag left open reaches no further
-        main.append(lxml.html.fragment_fromstring(str(getattr(macros, kind)(content)), create_parent="div"))
+        written = _UNPRINTABLE.sub("", str(getattr(macros, kind)(content)))
+        main.append(lxml.html.fragment_fromstring(written, "div", parser=lxml.html.HTMLParser(huge_tree=True)))
     _mend_links(main, files)
     heading = main.xpath("(.//*[@class='prose']//*[self::h1 or self::h2 or self::h3])[1]")
     script = "\n".join([live.script(), _source("page.js")]) if any(kind == "screens" for kind, _ in blocks) else ""

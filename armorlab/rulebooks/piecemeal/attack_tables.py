@@ -91,6 +91,7 @@ FULL = Table(
     ),
     part_of="weapons",
     since=2,
+    copied=True,
 )
 CONSTANTS = Table("attack_constants", tables.constants().fields, closed=True, positive=("summary_top",), since=2)
 
