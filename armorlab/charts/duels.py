@@ -222,7 +222,7 @@ def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
 def break_even(points: pd.DataFrame, width: int) -> Plot:
     """The plot of `soak_in_ac` for a few attackers."""
     rows = columns(points, "al.break_even", x="soak", y="armor_class", damage="damage", bonus="bonus")
-    rows["series"] = rows["damage"] + rows["bonus"].map(" at {:+}".format)
+    rows["series"] = list(map("{} at {:+}".format, rows["damage"].tolist(), rows["bonus"].tolist()))
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
     fixed = {"title": "What is soak worth in AC?", "series": "Attacker", "size": (width, 150)}
     return Plot(marks.lines, {"rows": rows}, axes | fixed)

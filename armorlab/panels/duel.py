@@ -1,6 +1,7 @@
 """One attacker against kits from several systems."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,6 +81,18 @@ class Duel(Fight):
                 return duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=kit.rules), 290)
         return duels.or_more(self.rows(odds.damage_odds, kits), (290, 150))
 
+    def _in_one_unit(
+        self, kits: dict[str, Kit], systems: dict[str, str], is_first: bool
+    ) -> tuple[list[list[Plot]], str, list[str]]:
+        """The plots, the table and the origins."""
+        found, standing = self.fought(kits)
+        stopped = duels.stopped_in_one_unit(found, 230)
+        if is_first:
+            plots = [[stopped, self._beside(kits)], [duels.standing_in_one_unit(standing, 600)]]
+        else:
+            plots = [[stopped, duels.standing_in_one_unit(standing, 290, 110)]]
+        return plots, _numbers(found, systems), found["origin"].tolist()
+
     def outcome(self) -> View:
         """Charts and numbers for each unit of harm, apart. Hit points come first, and the first have most charts."""
         systems = dict(zip(self.kits, titles(kit.rules for kit in self.kits.values()), strict=True))
@@ -87,14 +100,10 @@ class Duel(Fight):
         plots, numbers, marks = list[list[Plot]](), "", list[str]()
         for unit in sorted(dict.fromkeys(units.values()), key=lambda each: each != HIT_POINTS):
             kits = {name: kit for name, kit in self.kits.items() if units[name] == unit}
-            found, standing = self.fought(kits)
-            stopped = duels.stopped_in_one_unit(found, 230)
-            if plots:
-                plots.append([stopped, duels.standing_in_one_unit(standing, 290, 110)])
-            else:
-                plots += [[stopped, self._beside(kits)], [duels.standing_in_one_unit(standing, 600)]]
-            numbers += _numbers(found, systems)
-            marks += found["origin"].tolist()
+            attackers = [self.attacker(kit) for kit in kits.values()]
+            rests_on = [*kits.items()], systems, units, attackers, self._endurance[unit].value
+            rows, table, origins = self.part(unit, rests_on, partial(self._in_one_unit, kits, systems, not plots))
+            plots, numbers, marks = plots + rows, numbers + table, marks + origins
         return View(plots, below=numbers + html.origins(marks) + self.caveats())
 
 

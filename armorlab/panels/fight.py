@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from armorlab.panels.desk_panel import DeskPanel
 from armorlab.panels.live import View
 from armorlab.render import html
 
+T = TypeVar("T")
 _SHOWN = ("hit", "critical", "mean_damage")
 USUAL_BONUS, USUAL_DAMAGE, USUAL_HP = 3, "1d8+1", 20
 NO_ARMOR = "no armor"
@@ -101,6 +102,7 @@ class Fight(DeskPanel):
         self._situation: dict[Field, Any] = {}
         self._offered: dict[Ruleset, list[Field]] = {}
         self._attacker = controls.grid([])
+        self._parts: dict[str, tuple[Any, Any]] = {}
 
     @property
     def kits(self) -> dict[str, Kit]:
@@ -197,6 +199,12 @@ class Fight(DeskPanel):
         order, rows = {name: i for i, name in enumerate(kits)}, pd.concat(parts, ignore_index=True)
         return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
 
+    def part(self, name: str, rests_on: object, work: Callable[[], T]) -> T:
+        """A part of the view, which is worked out anew only if what it rests on has changed since the last move."""
+        if name not in self._parts or self._parts[name][0] != rests_on:
+            self._parts[name] = rests_on, work()
+        return cast("T", self._parts[name][1])
+
     def _origin(self, kit: Kit, row: Mapping[Any, Any]) -> str:
         """What a kit's odds rest on. That is house rules only if the book would give other odds, or none."""
         if kit.rules.amended:
@@ -216,7 +224,7 @@ class Fight(DeskPanel):
         last = rounds_to_part(found["mean_rounds"].tolist())
         standing = self.rows(odds.survival, kits, hp=hp, rounds=last)
         if last > MOST_POINTS:
-            standing = standing[standing["round"].to_numpy() % math.ceil(last / MOST_POINTS) == 0]
+            standing = standing.take(np.flatnonzero(standing["round"].to_numpy() % math.ceil(last / MOST_POINTS) == 0))
         if "note" in standing:  # a chart names the system that each note is about
             systems = dict(zip(kits, titles(kit.rules for kit in kits.values()), strict=True))
             standing["system"] = [systems[name] for name in standing["kit"].tolist()]

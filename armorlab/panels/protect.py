@@ -59,11 +59,12 @@ class Protect(Fight):
         if rolls_dice(kit.rules) or combat.own_bonus:
             along = combat.own_bonus or "bonus"
             attacker = {name: value for name, value in self.attacker(kit).items() if name != along}
-            plots.insert(0, duels.hit_by_bonus(kit, (300, 190), attacker))
+            plots.insert(0, self.part("hit", (kit, attacker), lambda: duels.hit_by_bonus(kit, (300, 190), attacker)))
+        means = found["mean_damage"].to_numpy().round(DECIMALS)
         shown = {
-            "Chance to be hit": found["hit"].map("{:.0%}".format),
-            f"{combat.unit.capitalize()} a round": found["mean_damage"].round(DECIMALS).map("{:.2f}".format),
-            "Rounds to fall": found["mean_rounds"].map(lasting),
+            "Chance to be hit": [f"{hit:.0%}" for hit in found["hit"].tolist()],
+            f"{combat.unit.capitalize()} a round": [f"{mean:.2f}" for mean in means],
+            "Rounds to fall": list(map(lasting, found["mean_rounds"].tolist())),
         }
         tiles = [(f"{label}, {name}", values[i]) for label, values in shown.items() for i, name in enumerate(kits)]
         origin = found["origin"].iloc[0]
