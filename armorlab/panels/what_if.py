@@ -1,7 +1,7 @@
 """What if a rule were different? The rows of `al.what_if`, under sliders."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import pandas as pd
@@ -10,7 +10,8 @@ from armorlab.analysis.design.variations import Variations
 from armorlab.analysis.design.what_if import REFUSED
 from armorlab.charts import outputs
 from armorlab.charts.variations import Drawing
-from armorlab.core.fields import show
+from armorlab.core.errors import ArmorError
+from armorlab.core.fields import several, show
 from armorlab.panels import controls, positions
 from armorlab.panels.live import View
 from armorlab.panels.panel import Panel
@@ -30,27 +31,23 @@ class WhatIf(Panel):
         self._figures = list(dict.fromkeys([found.y, *found.moving]))[:MOST_FIGURES]
         self.children = (controls.grid(self._sliders.values(), 2), self.live)
         self.refresh()
-        self._wanted = {labels[name]: len(found.causes[name]) for name in labels if found.causes[name][1:]}
-        if math.prod(self._wanted.values()) > positions.MOST_POSITIONS and len(self._wanted) > 1:
-            self._wanted.pop(labels[found.x], None)  # the chart still shows the whole axis
-        if outputs.is_for_export() and math.prod(self._wanted.values()) <= positions.MOST_POSITIONS:
-            self.keep_live(*self._wanted)
+
+    def keep_all_live(self) -> Self:
+        """Keep every slider live. The marker's gives way if it must, since the chart still shows the whole axis."""
+        counts = {slider.description: len(slider.options) for slider in self._sliders.values() if slider.options[1:]}
+        if math.prod(counts.values()) > positions.MOST_POSITIONS and len(counts) > 1:
+            counts.pop(self._sliders[self._found.x].description, None)
+        try:
+            positions.check_count(counts)
+        except ArmorError as error:
+            raise ArmorError(f"{error} Give your choice to al.panels.what_if as live=.") from None
+        return self.keep_live(*counts)
 
     def _slider(self, name: str, label: str) -> Any:
         """It starts where the rules stand, if that is among its values."""
         values, now = self._found.causes[name], self._found.now(name)
         words = [self._found.worded(name, value) for value in values]
         return controls.steps(label, words, words[values.index(now) if now in values else 0])
-
-    def keep_live(self, *controls: positions.Wanted) -> Self:
-        """Choose the sliders that readers can move in an exported page, in place of all of them."""
-        self._wanted = {}
-        return super().keep_live(*controls)
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        if outputs.is_for_export():
-            positions.check_count(self._wanted)  # only now is it sure that the author has not chosen fewer
-        return super()._repr_mimebundle_(**kwargs)
 
     @property
     def position(self) -> dict[str, Any]:
@@ -91,6 +88,7 @@ def what_if(
     x: str | None = None,
     by: str | None = None,
     at: Mapping[str, Any] | None = None,
+    live: positions.Wanted | Iterable[positions.Wanted] | None = None,
 ) -> WhatIf:
     """What if the rules were different? The chart of some variations, with sliders that work in an exported page too.
 
@@ -100,5 +98,10 @@ def what_if(
         Rows from `al.what_if`.
     y, x, by, at
         As for `al.charts.what_if`. One slider moves a marker along `x`, and each other thing that varies has its own.
+    live
+        The sliders that readers can move in an exported page, as for `keep_live`. Unless given, they all are.
     """
-    return WhatIf(Variations(rows, y, x, by, at))
+    panel = WhatIf(Variations(rows, y, x, by, at))
+    if live is not None:
+        return panel.keep_live(*([live] if isinstance(live, str | Mapping) else several(live, "live", 100, least=0)))
+    return panel.keep_all_live() if outputs.is_for_export() else panel

@@ -37,7 +37,7 @@ def probe(rules, texts):
             kits[text] = rules.wear(text)
     fight = dict(FIGHTS[rules.name])
     if rules.name == "adnd":
-        weapons = rules["weapons"]
+        weapons = rules.book["weapons"]
         fight["weapon"] = [None, weapons.index[weapons.missile][0], weapons.index[-1]]
     odds = al.odds(kits, **fight).filter(regex="^(hit|mean_|critical)").to_numpy().reshape(len(kits), -1)
     found = {}

@@ -114,9 +114,9 @@ def test_too_many_positions_are_refused_only_by_an_export_or_by_keep_live(impact
         panel.keep_live(*panel.controls)
     monkeypatch.setenv(outputs.EXPORT, "")
     with pytest.raises(al.ArmorError, match="a page holds 2,000"):
-        al.panels.what_if(rows)._repr_mimebundle_()
-    chosen = al.panels.what_if(rows).keep_live("Helm: armor class")
-    assert chosen._repr_mimebundle_() and len(chosen.live.positions["screens"]) == 2
+        al.panels.what_if(rows)
+    chosen = al.panels.what_if(rows, live="Helm: armor class")
+    assert len(chosen.live.positions["screens"]) == 2
 
 
 def test_the_tornado_has_a_bar_for_each_move_that_matters(impact, dicerank):

@@ -48,8 +48,10 @@ class Variations:
             raise ArmorError("These rows do not say what was varied. Name that column, like x='shield_use'.")
         for name, value in held.items():
             typed = Names(dict.fromkeys(shown := rows[name].map(show))).find(show(value), "value", quote(name))
-            rows = rows[shown == typed]
-        self.held = {name: self.worded(name, rows[name].iloc[0]) for name in held}
+            held[name] = rows[name][shown == typed].iloc[0]
+            is_blanked = rows[name].isna() & (name not in varied) & (REFUSED in rows)  # by a refusal
+            rows = rows[(shown == typed) | is_blanked]
+        self.held = {name: self.worded(name, value) for name, value in held.items()}
         own = self._telling_apart(rows, varied, y)
         self.results = [name for name in self._columns if name not in (*varied, *own, *held, REFUSED)]
         self.y = self._result(rows, y, own)
