@@ -6,7 +6,7 @@ import os
 import platform
 import random
 
-SECTIONS = ["panels", "kits", "odds", "searches", "conversions", "files", "commands"]
+SECTIONS = ["panels", "kits", "odds", "searches", "conversions", "design", "files", "commands"]
 
 parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)} (default: all)")

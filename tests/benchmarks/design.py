@@ -31,7 +31,10 @@ def run(seed):
             assert found == expected
             yield f"`what_if`, 100 values of {what}, {len(rules.positions)} pieces", *versus(*times)
     impact = al.load("impact")
-    yield "`guesswork`, impact's odds", timed(lambda: al.guesswork(impact, lambda r: al.odds(r.wear("soldier")).stopped))
+    yield (
+        "`guesswork`, impact's odds",
+        timed(lambda: al.guesswork(impact, lambda r: al.odds(r.wear("soldier")).stopped)),
+    )
     for name, change in [("piecemeal", {"constants": {"hits_per_wear": 5}}), ("adnd", {"shield_use": "book"})]:
         rules = al.load(name)
         yield f"`compare`, {name}, {next(iter(change))}", timed(lambda r=rules, c=change: al.compare(r, r.amend(**c)))
