@@ -60,14 +60,6 @@ def _why_not(rules: Ruleset, text: str) -> str:
     return ""
 
 
-def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
-    """All that changes in each kit."""
-    read, said = {name: results.read(rules, name) for name in moved["stat"].unique()}, dict[str, list[str]]()
-    for kit, name, *values in moved[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
-        said.setdefault(kit, []).append(read[name].sentence(*values))
-    return {kit: "; ".join(each) for kit, each in said.items()}
-
-
 def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: str | None, above: str) -> View:
     """The kits that cannot be worn, those that change, and the cells that differ. `moved` is from `compare`."""
     labels = zip(moved["kit"], moved["pieces"], strict=True)  # a kit with no name goes by its text
@@ -82,7 +74,7 @@ def view(rules: Ruleset, moved: pd.DataFrame, campaign: Campaign | None, stat: s
     if rules == rules.book:
         return View([], above, html.note("No changes from the book."))
     moved = moved[moved["stat"] != "wearable"]
-    if not (changed := _in_words(rules, moved)):
+    if not (changed := results.in_words(rules, moved)):
         return View([], above + html.note("No kit's numbers change."), changed_cells(rules))
     shown, charted = results.charted(rules, moved, stat)
     count = "1 kit changes" if len(changed) == 1 else f"{len(changed):,} kits change"

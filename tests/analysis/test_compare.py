@@ -165,4 +165,4 @@ def test_the_chart_and_the_rules_page_say_it_in_players_words(piecemeal, adnd, t
     assert "Hits until weakened 160 to 80; Hits until ruined 200 to 100" in below
     # AC 4 is hit on 16 or more, and AC 5 on 15. The book's shield is always gone by the second attack.
     below = al.panels.house_rules(book, ["chain mail; small shield"]).live.frame["below"]
-    assert "Chance to be hit 25.8% to 27.5% (attacks a round: 2)" in below
+    assert "Chance to be hit 25.8% to 27.5% and Damage a round 2.32 to 2.48 (attacks a round: 2)" in below

@@ -1,9 +1,10 @@
 """Before and after: which kits a house rule changes."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -21,15 +22,24 @@ MOST_KITS = 100_000
 MOST_ALTERED = 40
 """The most kits of the sample that are tried on other wearers."""
 MOST_SLOW = 30
-"""The most changed pieces, or assorted kits, that meet attacks which are worked out one by one."""
+"""The most changed pieces that meet attacks which are worked out one by one."""
 FEW = 8
 """How many of the other wearers for each option are attacked. All have their stats compared."""
 ASSORTED, ASSORTED_ATTACKED = 300, 60
 CHUNK = 2500
 WEARABLE = "wearable"
+STATS, ODDS, WEAR = range(3)
 Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
 Found = dict[str, list[Change]]
 """By kit text. A kit that does not differ is absent."""
+
+
+class Altered(NamedTuple):
+    """The kit text `plain` with one thing about it altered."""
+
+    plain: str
+    label: str
+    text: str
 
 
 def _outfit(rules: Ruleset, other: Ruleset, text: str) -> Outfit | None:
@@ -75,7 +85,7 @@ class _Comparison:
     def _may_differ(self, old: Outfit, new: Outfit) -> bool:
         return self.is_general or old != new or any(each.piece in self.edited for each in old.worn)
 
-    def _of_chunk(self, texts: Sequence[str], fighting: Container[str] | None) -> Found:
+    def _of_chunk(self, texts: Sequence[str], depths: Mapping[str, int]) -> Found:
         old, new = _outfits(self.before, self.after, texts), _outfits(self.after, self.before, texts)
         self.unworn += [text for text in texts if text not in old and text not in new]
         found = {text: [Change(WEARABLE, text in old, text in new)] for text in old.keys() ^ new.keys()}
@@ -83,19 +93,21 @@ class _Comparison:
         if not both:
             return found
         sides = Side(self.before, [old[text] for text in both]), Side(self.after, [new[text] for text in both])
-        stats, attacked = effects.of_stats(*sides), [i for i, t in enumerate(both) if fighting is None or t in fighting]
+        changes = effects.of_stats(*sides)
+        attacked, worn = ([i for i, text in enumerate(both) if depths[text] >= depth] for depth in (ODDS, WEAR))
         if effects.is_slow(self.before):
-            attacked = [i for i in attacked if i not in stats][: None if fighting is None else MOST_SLOW]
-        odds = {attacked[i]: each for i, each in effects.of_odds(*(side.only(attacked) for side in sides)).items()}
-        changes = effects.merged(stats, odds, effects.of_wear(*sides) if fighting is None else {})
+            attacked = [i for i in attacked if i not in changes]
+        for probe, places in ((effects.of_odds, attacked), (effects.of_wear, worn)):
+            for i, more in probe(*(side.only(places) for side in sides)).items():
+                changes.setdefault(places[i], []).extend(more)
         return found | {both[i]: each for i, each in changes.items()}
 
-    def of(self, texts: Iterable[str], fighting: Container[str] | None = None) -> Found:
-        """All that differs in each kit. For a quick look, name those that are `fighting`: the rest give only stats."""
-        distinct, found = list(dict.fromkeys(texts)), dict[str, list[Change]]()
-        with progress.bar("Comparing kits", len(distinct)) as bar:
-            for start in range(0, len(distinct), CHUNK):
-                found |= self._of_chunk(chunk := distinct[start : start + CHUNK], fighting)
+    def of(self, depths: Mapping[str, int]) -> Found:
+        """What differs in each kit, as far as its depth: its `STATS`, its `ODDS` too, or its `WEAR` as well."""
+        texts, found = list(depths), dict[str, list[Change]]()
+        with progress.bar("Comparing kits", len(texts)) as bar:
+            for start in range(0, len(texts), CHUNK):
+                found |= self._of_chunk(chunk := texts[start : start + CHUNK], depths)
                 bar.update(len(chunk))
         return found
 
@@ -129,43 +141,39 @@ class _Comparison:
             return 2
         return int(any(c.name not in stats and c.name not in (effects.WEAKEN, effects.RUIN) for c in changes))
 
-    def _explored(self, groups: Sequence[list[str]], attacked: int) -> Found:
-        """What differs in kits that nobody asked about. A designer's function may refuse some groups of them."""
-        fighting = {text for group in groups for text in group[:: len(group) // attacked + 1]}
-        found: Found = {}
-        with suppress(ArmorError):
-            return self.of((text for group in groups for text in group), fighting)
+    def _with_guesses(self, texts: Iterable[str], groups: Iterable[list[str]], attacked: int) -> Found:
+        """What differs in some kits, and in groups of others that nobody asked about, of which a few are attacked."""
+        asked, guesses = dict.fromkeys(texts, WEAR), list[dict[str, int]]()
         for group in groups:
+            guesses.append(dict.fromkeys(group, STATS) | dict.fromkeys(group[:: len(group) // attacked + 1], ODDS))
+        with suppress(ArmorError):  # a designer's function may refuse some of the guesses
+            return self.of({text: depth for each in (*guesses, asked) for text, depth in each.items()})
+        found: Found = {}
+        for each in guesses:
             with suppress(ArmorError):
-                found |= self.of(group, fighting)
-        return found
+                found |= self.of(each)
+        return found | self.of(asked)
 
-    def _other_wearers(self, kits: Mapping[str, str], found: Found) -> dict[str, str]:
-        """For each option, and for magic, one kit that shows a difference only when that is altered."""
+    def _other_wearers(self, kits: Mapping[str, str]) -> list[list[Altered]]:
+        """For each option, and for magic, some of the kits whose stats are alike, with that altered."""
         labels = {text: label for label, text in reversed(list(kits.items()))}
-        quiet = [text for text in dict.fromkeys(kits.values()) if self._level(found.get(text, [])) < 2]
-        quiet.sort(key=lambda text: text not in self.edited)
+        differing = self.of(dict.fromkeys(labels, STATS))
+        quiet = sorted((text for text in kits.values() if text not in differing), key=lambda t: t not in self.edited)
         outfits = [
-            each for each in _outfits(self.before, self.after, quiet).items() if self._may_differ(each[1], each[1])
+            pair for pair in _outfits(self.before, self.after, quiet).items() if self._may_differ(pair[1], pair[1])
         ]
-        groups: dict[str, list[tuple[str, str, str]]] = {}
+        groups: dict[str, list[Altered]] = {}
         for plain, outfit in outfits[:MOST_ALTERED]:
             for option, words, text in samples.wearers(self.before, outfit):
-                groups.setdefault(option, []).append((plain, f"{labels[plain]} ({words})", text))
-        altered, shown = self._explored([[text for *_, text in group] for group in groups.values()], FEW), {}
-        for group in groups.values():
-            for plain, label, text in group:
-                if text in altered and self._level(altered[text]) > self._level(found.get(plain, [])):
-                    shown[label] = text
-                    break
-        return shown
+                groups.setdefault(option, []).append(Altered(plain, f"{labels[plain]} ({words})", text))
+        return list(groups.values())
 
-    def _assorted(self) -> dict[str, str]:
+    def _assorted(self) -> Found:
         """The shortest of many kits that differs, for a change that shows only when pieces or options combine."""
         holding = [] if self.is_general else list(self.edited)
         groups = [list(samples.assorted(rules, ASSORTED, holding)) for rules in (self.before, self.after)]
-        found = self._explored(groups, ASSORTED_ATTACKED)
-        return {text: text for text in sorted(found, key=lambda text: (len(text), text))[:1]}
+        found = self._with_guesses([], groups, FEW if effects.is_slow(self.before) else ASSORTED_ATTACKED)
+        return {text: found[text] for text in sorted(found, key=lambda text: (len(text), text))[:1]}
 
     def sample(self) -> tuple[dict[str, str], Found]:
         """Kit text by label, and what differs in those kits."""
@@ -178,11 +186,17 @@ class _Comparison:
             kits |= {f"{name} ({label})": text for name, text in samples.ladder(rules).items() if text not in known}
         if NOTHING not in kits.values():
             kits.setdefault("no armor", NOTHING)
-        found = self.of(kits.values())
-        more = self._other_wearers(kits, found)
-        if not found and not more and (self.is_general or self.edited):
-            more = self._assorted()
-        return kits | more, found | self.of(more.values())
+        groups = self._other_wearers(kits)
+        found = self._with_guesses(kits.values(), ([each.text for each in group] for group in groups), FEW)
+        for group in groups:  # one example of what each option reveals is enough
+            for plain, label, text in group:
+                if text in found and self._level(found[text]) > self._level(found.get(plain, [])):
+                    kits[label] = text
+                    break
+        if found.keys().isdisjoint(kits.values()) and (self.is_general or self.edited):
+            found = self._assorted()
+            kits = {text: text for text in found}
+        return kits, found
 
 
 def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.DataFrame:
@@ -212,7 +226,7 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
         named = roster_kits(kits, before) if isinstance(kits, pd.DataFrame) else kits
         given = named.items() if isinstance(named, Mapping) else ((k, k) for k in several(named, "kits", MOST_KITS))
         pairs = [(str(label), kit if isinstance(kit, str) else _text(before, kit)) for label, kit in given]
-        found = comparison.of(text for _, text in pairs)
+        found = comparison.of({text: WEAR for _, text in pairs})
         for text in comparison.unworn:
             before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
     rows = [(label, c.heading, c.before, c.after, text) for label, text in pairs for c in found.get(text, ())]

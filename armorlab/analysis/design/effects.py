@@ -1,7 +1,7 @@
 """What differs for the same kits under two rulesets: their stats, their odds, and how they wear out."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -295,8 +295,3 @@ def of_wear(before: Side, after: Side) -> Changes:
         each = _wearing_out(before.only(places), after.only(places), counts[places])
         found |= {i: changes for i, changes in zip(places, each, strict=True) if changes}
     return found
-
-
-def merged(*several: Mapping[int, list[Change]]) -> Changes:
-    """Each kit's changes of every kind."""
-    return {i: [change for each in several for change in each.get(i, [])] for some in several for i in some}

@@ -10,7 +10,7 @@ from armorlab.analysis.combat import fights
 from armorlab.analysis.design import effects
 from armorlab.analysis.design.cells import in_sentence
 from armorlab.core.fields import DECIMALS, show
-from armorlab.core.names import Names
+from armorlab.core.names import Names, listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import HIT_POINTS, Stat
 
@@ -60,11 +60,23 @@ class Result(NamedTuple):
         is_count = self.stat.name in (effects.WEAKEN, effects.RUIN)
         return ["never" if is_count and each == "-" else each for each in said]
 
-    def sentence(self, before: Any, after: Any) -> str:
-        """Such as `Chance to be hit 30% to 35% (attacks a round: 2)`."""
+    def said(self, before: Any, after: Any) -> str:
+        """Such as `Chance to be hit 30% to 35%`."""
         was, now = self._figures(before, after)
-        change = f"{self.stat.label} {was}% to {now}%" if is_chance(self.stat) else f"{self.stat.title} {was} to {now}"
-        return f"{change} ({self.when})" if self.when else change
+        return f"{self.stat.label} {was}% to {now}%" if is_chance(self.stat) else f"{self.stat.title} {was} to {now}"
+
+
+def in_words(rules: Ruleset, changes: pd.DataFrame) -> dict[str, str]:
+    """All that changes in each kit. What holds only under some attack or wear is followed by that, in brackets."""
+    results = {heading: read(rules, heading) for heading in changes["stat"].unique()}
+    said: dict[str, dict[str, list[str]]] = {}
+    for kit, heading, *values in changes[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
+        result = results[heading]
+        said.setdefault(kit, {}).setdefault(result.when, []).append(result.said(*values))
+    return {
+        kit: "; ".join(f"{listed(each)} ({when})" if when else "; ".join(each) for when, each in parts.items())
+        for kit, parts in said.items()
+    }
 
 
 def _when(rules: Ruleset, keywords: str) -> str:
