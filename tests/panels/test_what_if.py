@@ -77,6 +77,12 @@ def test_a_refused_point_is_a_gap_in_every_line(impact):
     assert "No result" in words(panel) and len(panel.controls) == 2
 
 
+def test_rows_that_nothing_tells_apart_are_not_drawn_as_one_line(impact):
+    rows = al.what_if(impact, lambda rules: al.odds(rules.wear(), [0, 1]).hit, {"constants.base_target": [9, 10]})
+    with pytest.raises(al.ArmorError, match="no column tells them apart"):
+        al.charts.what_if(rows, "hit")
+
+
 def test_rows_that_were_filtered_or_saved_still_draw(three):
     saved = pd.read_csv(io.StringIO(three.to_csv(index=False)))
     assert points(al.charts.what_if(saved, "av")) == points(al.charts.what_if(three, "av"))

@@ -55,6 +55,8 @@ class Variations:
         own = self._telling_apart(rows, varied, y)
         self.results = [name for name in self._columns if name not in (*varied, *own, *held, REFUSED)]
         self.y = self._result(rows, y, own)
+        if rows[[*varied, *own, self.y]].astype(str).drop_duplicates().duplicated([*varied, *own]).any():
+            raise ArmorError("The measure gives several rows, and no column tells them apart. Keep one, such as kit.")
         self.causes = {name: self._values(rows, name, name in varied) for name in (*varied, *own)}
         self.x, self.by = self._roles(x, by, varied)
         self.others = [name for name, values in self.causes.items() if name not in (self.x, self.by) and values[1:]]
@@ -117,7 +119,8 @@ class Variations:
             raise ArmorError(f"{quote(x)} cannot be both on the axis and in the legend. Name another for one.")
         count = {name: len(values) for name, values in self.causes.items()}
         free = [name for name in count if name != by] or list(count)
-        x = x or max(free, key=lambda n: (count[n] > 1, self.is_number(n) and count[n] > 2, n in varied, count[n]))
+        runs = {name: count[name] * (self.is_number(name) and count[name] > 2) for name in free}
+        x = x or max(free, key=lambda name: (count[name] > 1, runs[name], name in varied, count[name]))
         legible = [n for n in count if n != x and (count[n] <= MOST_LINES or (self.is_number(n) and self.is_number(x)))]
         if by is not None and by not in (x, *legible):
             raise ArmorError(f"{quote(by)} has {count[by]:,} values; a legend holds {MOST_LINES}. Make it x instead.")
