@@ -328,7 +328,7 @@ SYSTEM = System(
     name="adnd",
     title="AD&D first edition",
     short_title="AD&D",
-    credit="Gary Gygax (TSR), with one campaign's rules from an unsigned page",
+    credit="Gary Gygax (TSR), and “Armor”, an unsigned campaign's notes",
     idea="Armor lowers an armor class (AC), which makes the wearer harder to hit.",
     tables=(
         Table("removal", (Field("suit", "text"), _whole("least_rounds"), _whole("most_rounds"))),

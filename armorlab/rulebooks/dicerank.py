@@ -238,7 +238,7 @@ SYSTEM = System(
     name="dicerank",
     title="The dice rank system",
     short_title="Dice rank",
-    credit="Ar Kayon",
+    credit="“A dark fantasy using the dice rank system”, by Ar Kayon",
     idea="Armor sets the die of an armor check, which takes degrees off a blow that has landed.",
     tables=(
         Table(

@@ -132,7 +132,7 @@ SYSTEM = System(
     name="zones",
     title="Hit-zone armor for D&D 4e",
     short_title="Hit zones",
-    credit="An unsigned house rule, on D&D 4e by Wizards of the Coast",
+    credit="“Armour”, an unsigned house rule for D&D 4e by Wizards of the Coast",
     idea="Each of six hit zones has its own armor class.",
     tables=(
         Table(

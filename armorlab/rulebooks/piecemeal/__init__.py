@@ -164,7 +164,7 @@ SYSTEM = System(
     name="piecemeal",
     title="Piecemeal armor for Rolemaster",
     short_title="Piecemeal",
-    credit="Cenwulf",
+    credit="“Optional Armor Rules”, by Cenwulf",
     idea="Pieces add up to an armor value (AV), which sets the armor type (AT) and its penalties.",
     tables=(
         Table(

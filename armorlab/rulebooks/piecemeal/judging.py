@@ -26,7 +26,7 @@ class Lookup(NamedTuple):
 
 
 def arm_values(rules: Ruleset, piece: str) -> list[int | None]:
-    """A piece's arm covering value at each arm location that it covers; None is a dash on the page."""
+    """A piece's arm covering value at each arm location that it covers; None is a dash in Cenwulf's table."""
     material = rules.rows("materials")[rules.rows("pieces")[piece]["material"]]
     return [material[place] for place in ARM if rules.covers[piece] & body.LOCATIONS[place.replace("_", " ")]]
 
