@@ -38,7 +38,7 @@ def take(page, name, *parts):
     bottom = max(each["y"] + each["height"] for each in boxes) + MARGIN
     shot = page.screenshot(clip={"x": left, "y": top, "width": right - left, "height": bottom - top})
     path = DOCS / f"{name}.png"
-    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
     assert path.stat().st_size < MOST_BYTES, name
 
 
@@ -109,11 +109,10 @@ def players(chromium, home):
         press(page, "Shop")
         says(page, "Each dot is a kit")
         page.get_by_label("I own the current kit").check()
-        page.wait_for_timeout(5000)
+        says(page, "To pay")
         set_slider(page, "Purse (pence)", 600)
-        set_slider(page, "Worst bow", -5)
-        page.wait_for_timeout(5000)
-        print(page.inner_text("body"))
+        set_slider(page, "Worst bow", 0)
+        reads(page, {"To pay": "575", "Armor type": "17", "Critical, this kit": "56%", "Hits, this kit": "8.0"})
         take(page, "guides/shop", shown(page, ".widget-slider").first, *tiles.all())
         press(page, "Wear this")
         says(page, "You are wearing the kit from the shop.")
@@ -123,21 +122,26 @@ def players(chromium, home):
 
         press(page, "Dress")
         tab(page, "Loot").click()
-        browser.type_in(page, "Would it help?", "plate great helm; mail hauberk +10")
+        browser.type_in(page, "Would it help?", "plate backplate; plate greaves")
         says(page, "All together")
-        print(page.inner_text("body"))
         take(page, "guides/loot", tab(page, "Head"), shown(page, "table:has-text('All together')"))
-        press(page, "Put on plate great helm")
-        expect(box(page, "Kit text")).to_have_value(re.compile("plate great helm"))
+        press(page, "Put on all together")
+        reads(page, {"Armor type": "18", "Critical, this kit": "51%", "Maneuver modifier": "-60"})
+        press(page, "Save kit")
+        says(page, "Saved as Ada.")
+    assert "plate greaves" in (home / "armorlab-notebooks/kits/piecemeal.csv").read_text()
 
 
 def game_masters(chromium, home):
-    roster = home / "thursday.csv"
+    roster, misspelt = home / "thursday.csv", home / "misspelt.csv"
     roster.write_text(blocks("game-masters.md", "text")[0])
+    misspelt.write_text(roster.read_text().replace("scale vest", "scale vets"))
     with browser.serve_app(home) as server, browser.app(chromium, server, **LOOKS) as page:
         press(page, "Party")
         browser.type_in(page, "New party", "Thursday")
         says(page, "Nobody is in Thursday yet.")
+        browser.upload(page, misspelt)
+        says(page, re.compile("row 4.*Did you mean 'scale vest'", re.IGNORECASE))
         browser.upload(page, roster)
         says(page, "Uploaded thursday.csv.")
         table = shown(page, "table:has-text('Next danger')")
@@ -150,6 +154,7 @@ def game_masters(chromium, home):
             browser.type_in(page, "Hits taken", str(hits))
             press(page, "Record battle")
             says(page, f"{who} took {hits} hits")
+        expect(table).to_contain_text("Lose 3 AV: destroyed")
         take(page, "guides/battle", words(page, "Who"), table)
         browser.type_in(page, "AV restored", "4")
         press(page, "Repair in part")
@@ -160,21 +165,20 @@ def game_masters(chromium, home):
         expect(box(page, "New value")).to_have_value("65")
         browser.type_in(page, "New value", "55")
         says(page, "65 is now 55")
-        page.wait_for_timeout(3000)
-        page.screenshot(path="/tmp/man/r.png")
+        says(page, "Armor type 13 to 6")
+        take(page, "guides/rules", tab(page, "Change a value"), plot(page, "Which kits change"))
+        press(page, "Undo")
+        says(page, "Undone")
 
         press(page, "Party")
         tab(page, "Cards and conversions").click()
         with page.expect_download() as download:
             press(page, "Cards to print")
         download.value.save_as(cards := home / download.value.suggested_filename)
-        print(cards.name)
-        page.screenshot(path="/tmp/man/p.png")
-        printed = browser.new_page(chromium, **LOOKS)
-        printed.goto(cards.as_uri())
-        printed.screenshot(path="/tmp/man/c.png")
-        print(re.sub("base64[^\"]*", "", cards.read_text())[:1800])
-        print((home / "armorlab-notebooks/parties/piecemeal/Thursday.csv").read_text())
+    assert "lost=1" in (home / "armorlab-notebooks/parties/piecemeal/Thursday.csv").read_text()
+    printed = browser.new_page(chromium, **LOOKS)
+    printed.goto(cards.as_uri())
+    take(printed, "guides/cards", *printed.locator("body > div > div").all()[:2])
 
 
 JOBS = {job.__name__: job for job in (armory, players, game_masters)}

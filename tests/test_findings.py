@@ -1,4 +1,4 @@
-"""What the notebooks say in words."""
+"""What the notebooks and the README say in words."""
 
 from pathlib import Path
 
@@ -11,6 +11,21 @@ from tests import defined
 
 def criticals(rules, *texts):
     return al.odds([rules.wear(text) for text in texts], weapon="broadsword", ob=60).critical.round(2).tolist()
+
+
+def test_the_readme_gives_the_figures_that_the_library_does(piecemeal, zones):
+    bare, robed = criticals(piecemeal, "nothing", "cloth robe")
+    knight, mailed = (piecemeal.wear(text).stats() for text in ("knight", "knight; mail byrnie"))
+    dagger, club = al.break_even(bonus=3, damage=["1d4", "3d6+3"]).query("soak == 1").armor_class
+    chest, legs = al.odds(zones.wear("plate", "heavy shield"), bonus=5, zone=["chest", "legs"]).hit
+    readme = " ".join((Path(__file__).parents[1] / "README.md").read_text().split())
+    for finding in (
+        f"critical rises from {bare:.0%} to {robed:.0%}",
+        f"pays {mailed.price - knight.price:g} pence to fall from armor type {knight.armor_type} to {mailed.armor_type}",
+        f"worth {dagger:.1f} points of armor class against a dagger, but {club:.1f} against",
+        f"chance to hit from {chest:.0%} to {legs:.0%}",
+    ):
+        assert finding in readme
 
 
 def test_only_loot_that_crosses_a_step_changes_the_type(piecemeal):
