@@ -38,7 +38,7 @@ def take(page, name, *parts):
     bottom = max(each["y"] + each["height"] for each in boxes) + MARGIN
     shot = page.screenshot(clip={"x": left, "y": top, "width": right - left, "height": bottom - top})
     path = DOCS / f"{name}.png"
-    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    Image.open(io.BytesIO(shot)).convert("RGB").quantize().save(path, optimize=True)
     assert path.stat().st_size < MOST_BYTES, name
 
 
