@@ -5,6 +5,8 @@ Each job waits for the figures that its guide quotes, so it fails if the guide h
 
 import io
 import re
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,16 +16,13 @@ from playwright.sync_api import expect
 
 from tests import browser
 from tests.cli.test_evenings import box, press, says, tile
+from tests.cli.test_export import opened
+from tests.test_manual import blocks
 
 DOCS = Path(__file__).parents[1] / "docs"
 LOOKS = {"width": 1140, "height": 1800}
 MARGIN = 8
 MOST_BYTES = 100_000
-
-
-def blocks(guide, language):
-    """What a guide tells its reader to type."""
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (DOCS / "guides" / guide).read_text())
 
 
 def take(page, name, *parts):
@@ -181,7 +180,30 @@ def game_masters(chromium, home):
     take(printed, "guides/cards", *printed.locator("body > div > div").all()[:2])
 
 
-JOBS = {job.__name__: job for job in (armory, players, game_masters)}
+def designers(chromium, home):
+    folder = home / "armorlab-notebooks"
+    with browser.serve(home) as server:
+        (heading,), cells = blocks("designers.md", "markdown"), blocks("designers.md", "python")
+        browser.write_notebook(folder / "shields.ipynb", f"md:{heading}", *cells)
+        with browser.notebook(chromium, server, "shields.ipynb", height=4000) as page:
+            reads(page, {"Soak": "7"})
+            set_slider(page, "Shield: armor class", 2)
+            says(page, "93.2%")
+            outputs = page.locator(".jp-OutputArea-output")
+            take(page, "guides/what-if", outputs.nth(0))
+            take(page, "guides/guesswork", outputs.nth(1).locator("img, svg, canvas").first)
+    command = shlex.split(blocks("designers.md", "sh")[0])
+    subprocess.run([sys.executable, "-m", *command], cwd=folder, check=True)
+    page = opened(chromium, folder / "shields.html", width=900, height=1800)
+    page.get_by_label("Shield: armor class", exact=True).press("ArrowRight")
+    says(page, "93.2%")
+    take(page, "guides/published", page.locator("h1"), page.locator(".panel").first)
+    page.get_by_label("Suit", exact=True).select_option(label="heavy hide")
+    reads(page, {"Soak": "5"})
+    assert (page.outside, page.errors) == ([], [])
+
+
+JOBS = {job.__name__: job for job in (armory, players, game_masters, designers)}
 
 if __name__ == "__main__":
     browser.PATIENCE = 40000

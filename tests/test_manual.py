@@ -12,6 +12,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 WAYS = {1: ("higher",), -1: ("lower", "no")}
 
 
+def blocks(guide, language):
+    """What a guide tells its reader to type."""
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / "docs/guides" / guide).read_text())
+
+
 def rows(system, heading):
     """One table of a system's page, by Python name."""
     section = (ROOT / f"docs/systems/{system}.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
@@ -63,6 +68,19 @@ def test_each_link_and_picture_is_there(page):
 )
 def test_the_worked_examples(system, text, stats):
     assert al.load(system).wear(text).stats()[list(stats)].to_dict() == stats
+
+
+def test_the_designers_guide_runs_as_written():
+    made = {}
+    exec("\n".join(blocks("designers.md", "python")), made)
+    # 1d8+1 adds up to 44 over its faces, of which 6 pass a soak of 6, and 3 a soak of 7. 13 rolls hit a bare body.
+    assert made["rows"].stopped[2:6].tolist() == pytest.approx([38 / 44, 6 / 13, 41 / 44, 7 / 13])
+
+
+def test_the_game_masters_roster_reads_as_written(piecemeal, tmp_path):
+    (tmp_path / "thursday.csv").write_text(blocks("game-masters.md", "text")[0])
+    osric = al.roster_kits(tmp_path / "thursday.csv", piecemeal)["Osric"].after_battle(52)
+    assert osric.stats()[["av", "db"]].tolist() == [65 + 2 + 1 - 5, -10]
 
 
 def test_a_15_uses_the_shield_and_a_14_does_not(adnd):
