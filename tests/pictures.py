@@ -187,7 +187,7 @@ def designers(chromium, home):
         browser.write_notebook(folder / "shields.ipynb", f"md:{heading}", *cells)
         with browser.notebook(chromium, server, "shields.ipynb", height=4000) as page:
             reads(page, {"Soak": "7"})
-            set_slider(page, "Shield: armor class", 2)
+            browser.slide(page, "Shield: armor class", 0.5)
             says(page, "93.2%")
             outputs = page.locator(".jp-OutputArea-output")
             take(page, "guides/what-if", outputs.nth(0))
