@@ -103,7 +103,9 @@ def players(chromium, home):
         press(page, "Protect")
         says(page, "Not worth wearing.")
         reads(page, {"Critical, this kit": "81%", "Critical, no armor": "66%"})
-        take(page, "guides/protect", words(page, "Not worth wearing."), *tiles.all(), plot(page, "Chance of a critical"))
+        take(
+            page, "guides/protect", words(page, "Not worth wearing."), *tiles.all(), plot(page, "Chance of a critical")
+        )
 
         press(page, "Shop")
         says(page, "Each dot is a kit")
@@ -183,15 +185,16 @@ def game_masters(chromium, home):
 def designers(chromium, home):
     folder = home / "armorlab-notebooks"
     with browser.serve(home) as server:
-        (heading,), cells = blocks("designers.md", "markdown"), blocks("designers.md", "python")
-        browser.write_notebook(folder / "shields.ipynb", f"md:{heading}", *cells)
+        (heading,), code = blocks("designers.md", "markdown"), blocks("designers.md", "python")
+        browser.write_notebook(folder / "shields.ipynb", f"md:{heading}", *code)
         with browser.notebook(chromium, server, "shields.ipynb", height=4000) as page:
             reads(page, {"Soak": "7"})
+            says(page, "86.4%")
+            cells = page.locator(".jp-CodeCell")
+            take(page, "guides/what-if", *cells.nth(1).locator(".jp-InputArea-editor, .jp-OutputArea-output").all())
+            take(page, "guides/guesswork", cells.nth(2).locator(".jp-OutputArea-output :is(img, svg, canvas)").first)
             browser.slide(page, "Shield: armor class", 0.5)
             says(page, "93.2%")
-            outputs = page.locator(".jp-OutputArea-output")
-            take(page, "guides/what-if", outputs.nth(0))
-            take(page, "guides/guesswork", outputs.nth(1).locator("img, svg, canvas").first)
     command = shlex.split(blocks("designers.md", "sh")[0])
     subprocess.run([sys.executable, "-m", *command], cwd=folder, check=True)
     page = opened(chromium, folder / "shields.html", width=900, height=1800)
@@ -206,8 +209,6 @@ def designers(chromium, home):
 JOBS = {job.__name__: job for job in (armory, players, game_masters, designers)}
 
 if __name__ == "__main__":
-    browser.PATIENCE = 40000
-    expect.set_options(timeout=40000)
     with browser.chromium() as chromium:
         for name in sys.argv[1:] or JOBS:
             with TemporaryDirectory() as home:
