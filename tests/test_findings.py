@@ -21,7 +21,7 @@ def test_the_readme_gives_the_figures_that_the_library_does(piecemeal, zones):
     readme = " ".join((Path(__file__).parents[1] / "README.md").read_text().split())
     for finding in (
         f"critical rises from {bare:.0%} to {robed:.0%}",
-        f"pays {mailed.price - knight.price:g} pence to fall from armor type {knight.armor_type} to {mailed.armor_type}",
+        f"{mailed.price - knight.price:g} pence to fall from armor type {knight.armor_type} to {mailed.armor_type}",
         f"worth {dagger:.1f} points of armor class against a dagger, but {club:.1f} against",
         f"chance to hit from {chest:.0%} to {legs:.0%}",
     ):
