@@ -9,7 +9,7 @@ import altair as alt
 import pandas as pd
 
 from armorlab.charts.marks import Axis
-from armorlab.charts.plots import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Chart, Data, Layout, Plot
+from armorlab.charts.plots import BLUE, GREEN, GREY, HEIGHT, INK, ORANGE, PINK, RED, SKY, WIDTH, Chart, Data, Layout, Plot
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.rulebooks.piecemeal import curves
@@ -106,7 +106,7 @@ def _draw_on_steps(steps: Data, spots: Data, key: Data, rules: str, **frame: Any
     place = ladders.layer[0].encoding
     base = alt.Chart(spots).encode(place.x, place.y, tooltip=alt.Tooltip("kits:N"))
     numbers = base.mark_text(align="right", dx=-6, dy=-9, fontWeight="bold").encode(text="numbers:N")
-    line: dict[str, Any] = {"x": 0, "y": alt.expr("height + 50 + 16 * datum.line"), "limit": alt.expr("width")}
+    line: dict[str, Any] = {"x": 0, "y": alt.expr(f"{HEIGHT} + 50 + 16 * datum.line"), "limit": alt.expr(WIDTH)}
     words = alt.Chart(key).mark_text(align="left", **line).encode(text="words:N")
     dots = base.mark_point(size=70, fill="white", stroke=INK, strokeWidth=2, opacity=1)
     chart = ladders + dots + numbers + words

@@ -11,7 +11,7 @@ from armorlab.analysis.conversion.convert import convert
 from armorlab.analysis.design import compare
 from armorlab.charts import marks
 from armorlab.charts.marks import columns
-from armorlab.charts.plots import BLUE, GREY, INK, RED, Chart, Data, Layout, Plot
+from armorlab.charts.plots import BLUE, GREY, INK, RED, WIDTH, Chart, Data, Layout, Plot
 from armorlab.core import hooks
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit, labelled
@@ -91,18 +91,18 @@ def _draw_rankings(rows: Data, heads: Data, count: int, width: int) -> Chart:
     colour = alt.Color("order:N", scale=scale, legend=legend)
     tips = {"label": "Kit", "here_value": "Here", "becomes": "Becomes", "there_value": "There"}
     base = alt.Chart(rows).encode(tooltip=[alt.Tooltip(f"{field}:N", title=title) for field, title in tips.items()])
-    ends = {"here": alt.expr("width * 0.39"), "there": alt.expr("width * 0.61")}
+    ends = {"here": alt.expr(f"{WIDTH} * 0.39"), "there": alt.expr(f"{WIDTH} * 0.61")}
     across = alt.XDatum(0.39, scale=alt.Scale(domain=[0, 1]), axis=None), alt.X2Datum(0.61)
     line = base.mark_rule(strokeWidth=2)
     layers = [line.encode(*across, alt.Y("here:Q", scale=y, axis=None), colour, y2="there:Q")]
     for side, sign in (("here", -1), ("there", 1)):
         dots = base.encode(alt.Y(f"{side}:Q", scale=y, axis=None))
         text: dict[str, Any] = {"x": ends[side], "align": "left" if sign > 0 else "right", "color": INK}
-        head = alt.Chart(heads).mark_text(y=-24, dx=-4 * sign, limit=alt.expr("width * 0.39"), lineBreak="\n", **text)
+        head = alt.Chart(heads).mark_text(y=-24, dx=-4 * sign, limit=alt.expr(f"{WIDTH} * 0.39"), lineBreak="\n", **text)
         layers += [
             dots.mark_circle(x=ends[side], size=60, opacity=1).encode(colour),
             dots.mark_text(dx=9 * sign, fontWeight="bold", limit=32, **text).encode(text=f"{side}_value:N"),
-            dots.mark_text(dx=44 * sign, limit=alt.expr("width * 0.39 - 44"), **text).encode(text="label:N"),
+            dots.mark_text(dx=44 * sign, limit=alt.expr(f"{WIDTH} * 0.39 - 44"), **text).encode(text="label:N"),
             head.encode(text=f"{side}:N"),
         ]
     title = alt.Title("Do the two systems rank armor alike?", subtitle="Best first. Lines cross where they disagree.")

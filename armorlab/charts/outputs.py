@@ -52,6 +52,8 @@ def styled(chart: Any) -> dict[str, Any]:
     """A chart's Vega-Lite, in armorlab's style where the chart sets none of its own."""
     with alt.data_transformers.enable("default", max_rows=None):
         spec: dict[str, Any] = chart.to_dict(validate=False)
+    if "datasets" in spec:  # Altair leaves NaN among text, and on its way to an exported page that becomes "nan"
+        spec["datasets"] = json.loads(json.dumps(spec["datasets"]), parse_constant=lambda _: None)
     return spec | {"config": alt.utils.update_nested(STYLE, spec.get("config", {}), copy=True)}
 
 

@@ -20,6 +20,8 @@ Chart = Any
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", outputs.INK, "#8A8A8A"
 SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, "#8C6D31", GREY)  # brown for their black, which a dark page would hide
+WIDTH, HEIGHT = "item.mark.group.width", "item.mark.group.height"
+"""A plot's size in a mark's expression. Beside another chart, `width` and `height` would not be its own."""
 
 
 class Plot(NamedTuple):

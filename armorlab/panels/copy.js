@@ -1,4 +1,4 @@
-// "Copy as Markdown" under each table, card and group of tiles. Nothing is written until a button is pressed.
+// "Copy as Markdown". A panel's HTML comes with its buttons, and nothing is done here until one is pressed.
 // A card in an exported page carries its Markdown. Tables are written here as `render/markdown.py` writes them.
 const COPY = "Copy as Markdown";
 
@@ -27,17 +27,23 @@ function cellsOf(table) {
   return [columns.map((j) => heads.map((row) => row[j] ?? "").join(" ")), ...grid.map((row) => columns.map((j) => row[j] ?? ""))];
 }
 
-function markdownOf(source) {
-  if (source.dataset.markdown) return source.dataset.markdown;
-  if (source.tagName === "TABLE") {
-    const { more } = source.dataset;
-    return `${markdownTable(cellsOf(source))}\n${more ? `\n${more}\n` : ""}`;
-  }
-  const tiles = [...source.querySelectorAll(":scope > .armorlab-tile")];
+function markdownOfTiles(holder) {
+  const tiles = [...holder.querySelectorAll(".armorlab-tile")];
   const about = tiles.find((tile) => tile.dataset.about)?.dataset.about;
   const rows = tiles.map((tile) => [tile.lastElementChild.textContent, tile.firstElementChild.textContent]);
-  const notes = [...source.querySelectorAll(":scope > div:not([class], [role])")].map((note) => paragraph(note.textContent));
-  return `${[about && `**${escaped(about)}**`, markdownTable([["Stat", "Value"], ...rows]), ...notes].filter(Boolean).join("\n\n")}\n`;
+  const notes = [...holder.querySelectorAll(".mathjax_ignore > div:not([class])")].map((note) => paragraph(note.textContent));
+  return [about && `**${escaped(about)}**`, markdownTable([["Stat", "Value"], ...rows]), ...notes];
+}
+
+// A button ends its card, or follows its table or the last of its tiles.
+function markdownFor(button) {
+  const before = button.previousElementSibling;
+  if (button.parentElement.dataset.markdown) return button.parentElement.dataset.markdown;
+  const table = before.matches("table") ? before : before.querySelector("table");
+  const blocks = table
+    ? [markdownTable(cellsOf(table)), table.dataset.more]
+    : markdownOfTiles(button.closest(".armorlab-results > *") ?? button.parentElement);
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
 // A page over plain http has no `navigator.clipboard`, and a framed one may be refused it.
@@ -58,28 +64,24 @@ async function toClipboard(text, button) {
   }
 }
 
-function addCopyButton(source, place, anchor) {
-  const neighbour = place === "afterend" ? anchor.nextElementSibling : anchor.lastElementChild;
-  if (neighbour?.matches(".armorlab-copy")) return;
-  const button = Object.assign(document.createElement("button"), { type: "button", className: "armorlab-copy" });
+async function copyOnPress({ target: button }) {
+  if (!button.matches?.("button.armorlab-copy")) return;
   const say = (words) => button.setAttribute("aria-label", words); // the style sheet shows it
-  say(COPY);
-  button.onclick = async () => {
-    say((await toClipboard(markdownOf(source), button)) ? "Copied" : "This browser does not allow copying");
-    setTimeout(say, 2000, COPY);
-  };
-  anchor.insertAdjacentElement(place, button);
+  say((await toClipboard(markdownFor(button), button)) ? "Copied" : "This browser does not allow copying");
+  setTimeout(say, 2000, COPY);
 }
 
-function addCopyButtons(root) {
-  const loose = (selector) => [...root.querySelectorAll(selector)].filter((each) => !each.closest("[data-markdown]"));
-  for (const card of root.querySelectorAll("[data-markdown]")) addCopyButton(card, "beforeend", card);
-  for (const table of loose("table")) {
-    if (table.rows.length) addCopyButton(table, "afterend", table.closest(".armorlab-table") ?? table);
-  }
-  for (const holder of new Set(loose(".armorlab-tile").map((tile) => tile.parentElement))) {
-    addCopyButton(holder, "afterend", [...holder.querySelectorAll(":scope > .armorlab-tile")].at(-1));
-  }
+function copyButton() {
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "armorlab-copy" });
+  button.setAttribute("aria-label", COPY);
+  return button;
 }
 
-document.querySelectorAll("main.armorlab-page").forEach(addCopyButtons);
+if (!window.armorlabCopies) {
+  window.armorlabCopies = true; // every panel brings this script
+  window.addEventListener("click", copyOnPress, true);
+  for (const card of document.querySelectorAll("main.armorlab-page [data-markdown]")) card.append(copyButton());
+  for (const table of document.querySelectorAll("main.armorlab-page table:not([data-markdown] *, .armorlab-panel *)")) {
+    if (table.rows.length) (table.closest(".armorlab-table") ?? table).after(copyButton());
+  }
+}

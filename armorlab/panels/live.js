@@ -55,7 +55,6 @@ function render({ model, el }) {
     holder.style.minHeight = "";
     if (frame.above !== shown.above) above.innerHTML = frame.above;
     if (frame.below !== shown.below) below.innerHTML = frame.below;
-    addCopyButtons(el);
     stackWideTables(el);
     holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
     document.getElementById("vg-tooltip-element")?.classList.remove("visible"); // its mark may be gone

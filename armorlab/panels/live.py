@@ -80,8 +80,8 @@ class Live(anywidget.AnyWidget):
                     [{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named
                 ]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
-            self._above, self.refusal = html.block(view.above), ""
-            self._post(rows=rows, above=self._above, below=html.block(view.below), beside=view.beside)
+            self._above, self.refusal = html.to_copy(view.above), ""
+            self._post(rows=rows, above=self._above, below=html.to_copy(view.below), beside=view.beside)
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""

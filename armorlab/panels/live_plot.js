@@ -10,14 +10,19 @@ function inLines(text, letters) {
 
 // Vega wraps nothing, so titles are broken into lines, and legends and labels are held to the room.
 function fitted(plot, room, mostColumns) {
+  if (plot.facet && room < NARROW) mostColumns = 2;
   const text = JSON.stringify(plot, (key, value) => {
     if (key === "axis" && value?.labelLimit) return { ...value, labelLimit: Math.min(value.labelLimit, room * 0.42) };
+    if (key === "legend" && value?.labelLimit) value = { ...value, labelLimit: Math.min(value.labelLimit, room - 100) };
     if (key === "legend" && value?.orient === "bottom" && mostColumns) {
       return { ...value, titleOrient: "top", columns: Math.min(value.columns ?? Infinity, mostColumns) };
     }
     return value;
   });
   const spec = JSON.parse(text);
+  if (spec.facet && spec.columns && spec.spec.width) {
+    spec.columns = Math.max(1, Math.min(spec.columns, Math.floor((room - 50) / (spec.spec.width + 20))));
+  }
   if (spec.title) {
     const title = typeof spec.title === "string" ? { text: spec.title } : spec.title;
     title.text = inLines(title.text, room / LETTER.title);

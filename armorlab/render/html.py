@@ -77,6 +77,14 @@ def block(content: str, style: str = "") -> str:
     return part("block", content, style)
 
 
+def to_copy(content: str) -> str:
+    """A panel's block, with a button after each table and after the last tile, for `panels/copy.js` to answer."""
+    button = part("copy_button")
+    if (last := content.rfind('<div class="armorlab-tile"')) >= 0:
+        content = content[:last] + content[last:].replace("</div></div>", f"</div></div>{button}", 1)
+    return block(content.replace("</table></div>", f"</table></div>{button}"))
+
+
 def note(message: str) -> str:
     """A quiet line of text."""
     return part("note", message)

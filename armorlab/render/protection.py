@@ -122,15 +122,16 @@ def _written(kit: Kit, stat: Stat) -> str:
 
 
 def by_place(kit: Kit) -> list[list[str]]:
-    """The numbers of the figures as a table under its headings. Places that have the same stats share a row."""
+    """The numbers of the figures as a table under its headings. Sides that are alike share a row."""
     found = families(kit.rules)
-    places: dict[tuple[Stat | None, ...], set[int]] = {}
+    by_stats: dict[tuple[Stat | None, ...], set[int]] = {}
     for cell in sorted({cell for stats in found.values() for cell in stats}):
-        places.setdefault(tuple(stats.get(cell) for stats in found.values()), set()).add(cell)
-    rows = [
-        [_place(cells), *(_written(kit, stat) if stat else "-" for stat in stats)] for stats, cells in places.items()
-    ]
-    return [["Place", *map(title, found)], *rows]
+        by_stats.setdefault(tuple(stats.get(cell) for stats in found.values()), set()).add(cell)
+    rows: dict[tuple[str, ...], set[int]] = {}
+    for stats, cells in by_stats.items():
+        numbers = (_written(kit, stat) if stat else "-" for stat in stats)
+        rows.setdefault((body.CELLS[min(cells)].location, *numbers), set()).update(cells)
+    return [["Place", *map(title, found)], *([_place(cells), *key[1:]] for key, cells in rows.items())]
 
 
 def _place(cells: set[int]) -> str:

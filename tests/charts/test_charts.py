@@ -55,6 +55,7 @@ def test_every_chart_is_valid_and_shows_with_no_network(name):
     shown, _ = chart._repr_mimebundle_()
     assert set(shown) == {outputs.VEGA, "image/png", "text/plain"}
     assert '"url"' not in json.dumps(shown[outputs.VEGA])
+    assert "NaN" not in json.dumps(outputs.styled(chart)["datasets"])
     assert alt.renderers.active == "default" and rows(chart)
 
 

@@ -1,5 +1,8 @@
 """Our charts inside Altair's own combinations."""
 
+import base64
+import gzip
+import json
 import subprocess
 import sys
 
@@ -8,6 +11,7 @@ import pytest
 
 import armorlab as al
 from armorlab.charts import outputs
+from armorlab.cli.export import screens
 from tests import browser
 from tests.charts.test_charts import ARGUMENTS
 
@@ -84,6 +88,13 @@ def test_neighbours_keep_their_own_colours_unless_told_to_share(made):
     assert colour_scales(own | ours) == colour_scales((own | own) & ours) == 2
     assert colour_scales((own | ours).resolve_scale(color="shared")) == 1
     assert colour_scales(al.charts.offline(own) | own) == 1
+
+
+def test_an_exported_page_stretches_a_plot_but_not_a_figure(made):
+    for name, stretches in [("ours", True), ("figure", False)]:
+        packed = screens.of_chart(outputs.styled(made[name])).packed
+        spec = next(each for each in json.loads(gzip.decompress(base64.b64decode(packed)))["texts"] if "usermeta" in each)
+        assert json.loads(spec)["usermeta"]["plots"][0][0]["stretches"] is stretches
 
 
 def test_rows_in_a_file_are_left_for_the_browser_to_read(made):

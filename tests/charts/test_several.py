@@ -183,3 +183,12 @@ def test_the_word_repaired_is_clear_of_the_plot(hits):
     words = [item for each in marks(chart, "text") for item in each if item["text"] == "repaired"]
     lowest = max(point["y"] for line in marks(chart, "line") for point in line)
     assert len(words) == 2 and all(word["y"] > lowest + 20 for word in words)
+
+
+@pytest.mark.parametrize("make", [lambda: al.charts.rankings(A, Z), lambda: al.charts.av_to_at([TOPO, P.wear()])])
+def test_words_keep_their_places_beside_another_chart(make):
+    def words(chart):
+        return [(each.get("text"), each["x"], each["y"], each.get("limit")) for m in marks(chart, "text") for each in m]
+
+    other = al.charts.chance_to_hit(TOPO, 200)
+    assert words(make()) == words(make() | other) == words(other & make())

@@ -65,6 +65,7 @@ def test_a_card_gives_protection_by_location_as_a_table():
     _, (_, places) = read(defined.harn().wear("cloth cap").to_markdown())
     assert places[0] == ["Place", "Blunt", "Edge", "Point", "Fire"]
     assert [row for row in places[1:] if row[1:] != ["0"] * 4] == [["skull", "1", "1", "1", "1"]]
+    assert [row[0] for row in places if "hands" in row[0]] == ["hands"]
 
 
 def test_rules_give_every_change_and_a_conversion_both_kits(piecemeal, adnd):

@@ -38,7 +38,9 @@ def _picture(spec: dict[str, Any]) -> tuple[str, int]:
 
 def _stretches(plot: Mapping[str, Any]) -> bool:
     is_faceted = {"facet", "row", "column"} & set(plot.get("encoding", {}))
-    return isinstance(plot.get("width"), int | float) and not is_faceted
+    shapes = (layer.get("encoding", {}).get("shape", {}) for layer in plot.get("layer", []))
+    is_figure = any(shape.get("scale", {}) is None for shape in shapes)  # its outlines would come apart
+    return isinstance(plot.get("width"), int | float) and not is_faceted and not is_figure
 
 
 def _in_rows(spec: dict[str, Any]) -> dict[str, Any]:
