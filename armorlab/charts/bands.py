@@ -9,7 +9,22 @@ import altair as alt
 import pandas as pd
 
 from armorlab.charts.marks import Axis
-from armorlab.charts.plots import BLUE, GREEN, GREY, HEIGHT, INK, ORANGE, PINK, RED, SKY, WIDTH, Chart, Data, Layout, Plot
+from armorlab.charts.plots import (
+    BLUE,
+    GREEN,
+    GREY,
+    HEIGHT,
+    INK,
+    ORANGE,
+    PINK,
+    RED,
+    SKY,
+    WIDTH,
+    Chart,
+    Data,
+    Layout,
+    Plot,
+)
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.rulebooks.piecemeal import curves

@@ -98,7 +98,9 @@ def _draw_rankings(rows: Data, heads: Data, count: int, width: int) -> Chart:
     for side, sign in (("here", -1), ("there", 1)):
         dots = base.encode(alt.Y(f"{side}:Q", scale=y, axis=None))
         text: dict[str, Any] = {"x": ends[side], "align": "left" if sign > 0 else "right", "color": INK}
-        head = alt.Chart(heads).mark_text(y=-24, dx=-4 * sign, limit=alt.expr(f"{WIDTH} * 0.39"), lineBreak="\n", **text)
+        head = alt.Chart(heads).mark_text(
+            y=-24, dx=-4 * sign, limit=alt.expr(f"{WIDTH} * 0.39"), lineBreak="\n", **text
+        )
         layers += [
             dots.mark_circle(x=ends[side], size=60, opacity=1).encode(colour),
             dots.mark_text(dx=9 * sign, fontWeight="bold", limit=32, **text).encode(text=f"{side}_value:N"),

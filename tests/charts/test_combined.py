@@ -93,7 +93,9 @@ def test_neighbours_keep_their_own_colours_unless_told_to_share(made):
 def test_an_exported_page_stretches_a_plot_but_not_a_figure(made):
     for name, stretches in [("ours", True), ("figure", False)]:
         packed = screens.of_chart(outputs.styled(made[name])).packed
-        spec = next(each for each in json.loads(gzip.decompress(base64.b64decode(packed)))["texts"] if "usermeta" in each)
+        spec = next(
+            each for each in json.loads(gzip.decompress(base64.b64decode(packed)))["texts"] if "usermeta" in each
+        )
         assert json.loads(spec)["usermeta"]["plots"][0][0]["stretches"] is stretches
 
 
