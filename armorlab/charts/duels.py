@@ -94,8 +94,11 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
 def _stopped(odds: pd.DataFrame, width: int) -> Layout:
     plots: list[Sequence[Plot]] = []
     title, axis = f"How much damage is stopped{_counted(odds)}?", _stopped_axis(odds["stopped"])
-    for rows, names in crowds.parts(odds.drop(columns=["hp", "mean_rounds"], errors="ignore")):
-        variant = crowds.variants(rows, names)
+    odds = odds.drop(columns=["hp", "mean_rounds"], errors="ignore").drop_duplicates()  # they change no share
+    parts = [(rows, names, crowds.variants(rows, names)) for rows, names in crowds.parts(odds)]
+    if len(parts) > 1 and all(variant.nunique() <= _MOST_BARS_A_KIT for _, _, variant in parts):
+        return [[stopped_in_one_unit(_labelled(odds), width)]]
+    for rows, names, variant in parts:
         if not names:
             plots.append([stopped_in_one_unit(rows.assign(label=rows["kit"]), width)])
         elif variant.nunique() <= _MOST_BARS_A_KIT:

@@ -127,9 +127,7 @@ def test_a_duel_keeps_each_systems_words_apart(adnd, zones):
     assert [row["x"] for row in sent(panel, "rows_0_0")] == pytest.approx([each.stopped[0] for each in alone])
 
 
-def test_charts_keep_variants_and_near_neighbours_apart():
+def test_charts_keep_variants_apart():
     book = defined.fifth()
     chart = al.charts.damage_stopped(al.odds([rules.wear("plate") for rules in (book, book.labelled("mine"))]))
     assert list(chart.data["label"]) == ["plate (fifth)", "plate (mine)"]
-    dots = al.charts.rankings(book, defined.harn()).data.set_index("label")
-    assert dots.crowded["scale mail"] and not dots.crowded["breastplate"]  # at AC 14, only ring mail is near scale

@@ -177,7 +177,8 @@ def test_a_control_that_is_said_to_do_nothing_does_nothing(rules):
     panel = al.panels.wardrobe(rules)
 
     def results():
-        return panel.live.frame["above"], {k: rows for k, rows in panel.live.frame["rows"].items() if k.endswith("_1")}
+        numbers = re.sub(r'data-about="[^"]*"', "", panel.live.frame["above"])  # without the kit's own text
+        return numbers, {k: rows for k, rows in panel.live.frame["rows"].items() if k.endswith("_1")}
 
     for kit in [rules.wear(), *generate.kits(rules, 3)]:
         panel.kit = kit
