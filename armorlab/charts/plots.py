@@ -8,7 +8,7 @@ import altair as alt
 import pandas as pd
 
 from armorlab.charts import outputs
-from armorlab.charts.outputs import offline
+from armorlab.charts.outputs import APART, ours
 
 P = ParamSpec("P")
 Rows = pd.DataFrame | list[dict[str, Any]]
@@ -20,6 +20,8 @@ Chart = Any
 ORANGE, SKY, GREEN, YELLOW = "#E69F00", "#56B4E9", "#009E73", "#F0E442"
 BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", outputs.INK, "#8A8A8A"
 SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, "#8C6D31", GREY)  # brown for their black, which a dark page would hide
+WIDTH, HEIGHT = "item.mark.group.width", "item.mark.group.height"
+"""A plot's size in a mark's expression. Beside another chart, `width` and `height` would not be its own."""
 
 
 class Plot(NamedTuple):
@@ -42,11 +44,15 @@ class Plot(NamedTuple):
 Layout = Sequence[Sequence[Plot]]
 
 
+def alone(layout: Layout) -> Plot | Layout:
+    """A layout of one plot as that plot, which a user can then resize or lay another chart over."""
+    return layout[0][0] if len(layout) == len(layout[0]) == 1 else layout
+
+
 def arrange(charts: Sequence[Sequence[Chart]]) -> Chart:
     """Rows of charts as one, each with its own scales and legends."""
-    apart: dict[str, Any] = dict.fromkeys(("color", "fill", "strokeDash", "shape", "size", "opacity"), "independent")
-    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**apart) for row in charts)
-    return alt.vconcat(*rows, spacing=18).resolve_scale(**apart)
+    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**APART) for row in charts)
+    return alt.vconcat(*rows, spacing=18).resolve_scale(**APART)
 
 
 def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:
@@ -55,8 +61,6 @@ def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:
     @wraps(function)
     def chart(*args: P.args, **kwargs: P.kwargs) -> Chart:
         found = function(*args, **kwargs)
-        return offline(
-            found.chart() if isinstance(found, Plot) else arrange([[p.chart() for p in row] for row in found])
-        )
+        return ours(found.chart() if isinstance(found, Plot) else arrange([[p.chart() for p in row] for row in found]))
 
     return chart
