@@ -1,5 +1,6 @@
 """`al.what_if` and `al.guesswork`, against plain loops of `amend` and sums done by hand."""
 
+import io
 import itertools
 import random
 import threading
@@ -8,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from tqdm import tqdm
 
 import armorlab as al
 from armorlab.core import progress
@@ -174,10 +176,15 @@ def test_a_measure_that_could_not_answer_is_refused(piecemeal, dicerank):
         al.what_if(piecemeal, lambda r: pd.DataFrame({"a": range(2000)}), {"constants.destroyed_at": range(1, 600)})
 
 
-def test_a_long_run_shows_progress_and_can_be_stopped(piecemeal, monkeypatch, capsys):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+def test_a_long_run_shows_progress_and_can_be_stopped(piecemeal, monkeypatch):
+    bars = []
+    monkeypatch.setattr(
+        progress,
+        "bar",
+        lambda label, total: bars.append(tqdm(total=total, file=io.StringIO(), disable=False)) or bars[-1],
+    )
     al.what_if(piecemeal, worn, {"constants.destroyed_at": range(1, 4)})
-    assert "0 of 3" in capsys.readouterr().out
+    assert [(bar.n, bar.total) for bar in bars] == [(3, 3)]
     token = progress.superseded.set(stop := threading.Event())
     try:
         with pytest.raises(progress.Superseded):
