@@ -62,7 +62,9 @@ def run(notebook: Any, path: Path, timeout: int, first: str, env: Mapping[str, s
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         number, cell = reached[-1]
         if isinstance(error, CellExecutionError):
-            why = f"{error.ename}: {error.evalue}"
+            shown = [each for each in cell.outputs if each.output_type == "error"]
+            cause = shown[-1] if shown else error  # the kernel's reply lacks an error in showing a result
+            why = f"{cause.ename}: {cause.evalue}"
         else:
             why = (
                 f"It ran past {timeout} seconds; raise --timeout."

@@ -68,6 +68,8 @@ class Names(Generic[T]):
 
     def nearest(self, typed: object, cutoff: float = 0.6) -> T | None:
         """The name that `typed` most resembles, if any does."""
+        if squash(typed) in self._names:
+            return self._names[squash(typed)]
         close = difflib.get_close_matches(squash(typed)[:100], self._names, n=1, cutoff=cutoff)
         return self._names[close[0]] if close else None
 

@@ -44,10 +44,10 @@ class WhatIf(Panel):
         return self.keep_live(*counts)
 
     def _slider(self, name: str, label: str) -> Any:
-        """It starts where the rules stand, if that is among its values."""
+        """It starts where the rules stand, if that is among its values, and else in the middle."""
         values, now = self._found.causes[name], self._found.now(name)
         words = [self._found.worded(name, value) for value in values]
-        return controls.steps(label, words, words[values.index(now) if now in values else 0])
+        return controls.steps(label, words, words[values.index(now) if now in values else (len(values) - 1) // 2])
 
     @property
     def position(self) -> dict[str, Any]:

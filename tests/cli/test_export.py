@@ -198,6 +198,7 @@ def test_with_no_scripts_a_reader_still_sees_pictures_and_numbers(chromium, note
     [
         ("al.load('zones').wear('plat')", r"Cell 2 of note.ipynb failed.*Did you mean 'plate'"),
         ("al.panels.wear(al.load('piecemeal')).keep_live('Hits taken', 'Start from')", r"a page holds 2,000"),
+        ("al.charts.body(al.load('adnd').wear()).encode(opacity='nope')", r"ValueError.*nope"),
         ("import altair\naltair.Chart('rows.csv').mark_bar().encode(x='a:Q')", r"read them into a DataFrame"),
     ],
 )

@@ -21,6 +21,7 @@ function addControl(row, { label, kind, stops, start }, moved) {
     for (const [i, stop] of stops.entries()) list.add(new Option(stop, stop, false, i === start));
     return () => list.selectedIndex;
   }
+  box.style.flexBasis = `${label.length + Math.max(...stops.map((stop) => stop.length))}ch`; // so that no move rewraps it
   const readout = element(words, "b");
   const slider = element(box, "input", { type: "range", max: stops.length - 1, value: start, ariaLabel: label });
   return () => {
