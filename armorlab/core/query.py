@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -21,7 +21,7 @@ from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Batch, Columns, Need, Stat, Values
 
 Pieces = tuple[int, ...]
-"""A kit, as positions in a query's `stock`."""
+"""A kit, as positions in a query's stock."""
 COSTS = ("price", "weight")
 COUNT = Stat("piece_count", "Pieces worn", -1)
 MOST_LEVELS = 60  # a frontier takes each value of a stat that has no more than this
@@ -139,7 +139,8 @@ class Query:
     def costs(self) -> tuple[str, ...]:
         """Those of price and weight that this system has."""
         columns = next(table for table in self.rules.system.tables if table.name == "pieces").fields
-        return tuple(name for name in COSTS if name in self.rules.stat_names and name in [c.name for c in columns])
+        both = {stat.name for stat in self.rules.system.stats} & {column.name for column in columns}
+        return tuple(name for name in COSTS if name in both)
 
     @cached_property
     def totals(self) -> tuple[str, ...]:
@@ -156,10 +157,14 @@ class Query:
         """The names of the foe's results."""
         return tuple(stat.name for stat in self.foe.stats) if self.foe else ()
 
+    @cached_property
+    def stats_known(self) -> tuple[Stat, ...]:
+        """The stats of the system, the results of the odds, and the number of pieces."""
+        return (*self.rules.system.stats, *(self.foe.stats if self.foe else ()), COUNT)
+
     def stat(self, name: str) -> Stat:
-        """A stat of the system, a result of the odds, or the number of pieces."""
-        every = (*self.rules.system.stats, *(self.foe.stats if self.foe else ()), COUNT)
-        return next(stat for stat in every if stat.name == name)
+        """The known stat of this name."""
+        return next(stat for stat in self.stats_known if stat.name == name)
 
     def compute(self, batch: Batch) -> Columns:
         """The system's results for a batch, and how many pieces each kit has."""
@@ -196,55 +201,81 @@ class Query:
         return sorted(found, key=_merit)
 
     @cached_property
-    def stock(self) -> list[Copy]:
-        """All that an answer may wear, in the order of the pieces table."""
-        names = self.rules.positions
-        prices = self.rules.column("pieces", "price").tolist() if "price" in self.costs else [0] * len(names)
+    def _list_prices(self) -> Array:
+        """Each piece's price, which is NaN if it is not sold."""
+        return self.rules.column("pieces", "price") if "price" in self.costs else np.zeros(len(self.rules.positions))
+
+    @cached_property
+    def _ways(self) -> dict[int, list[Copy]]:
+        """By position, the ways to wear each piece that is held, or is left out. Any other can only be bought."""
+        rules, at = self.rules, self.rules.positions
         held = {each.piece for each in (*self.owned, *self.keep, *(self.kit.worn if self.kit else ()))}
-        barred = [piece for piece in names if self.barred and set(self.barred) & set(made_of(self.rules, piece))]
-        found, excluded = [], {*self.exclude, *barred} - {each.piece for each in self.keep}
-        for piece, price in zip(names, prices, strict=True):
-            if piece in held and piece not in excluded:
-                found += self._copies(piece, price)
-            elif piece not in excluded and not math.isnan(price):
-                found.append(Copy(Worn(piece), price))
-        return found
+        barred = [piece for piece in at if set(self.barred) & set(made_of(rules, piece))] if self.barred else []
+        excluded = {*self.exclude, *barred} - {each.piece for each in self.keep}
+        ways = {at[piece]: self._copies(piece, self._list_prices[at[piece]].item()) for piece in held}
+        return ways | {at[piece]: [] for piece in excluded}
 
     @cached_property
     def positions(self) -> Array:
-        """For each copy in stock, its piece's position in the pieces table."""
-        return np.array([self.rules.positions[copy.worn.piece] for copy in self.stock], dtype=np.int64)
+        """The stock, which is every copy that an answer may wear: for each, its piece's position in the table."""
+        counts = np.where(np.isnan(self._list_prices), 0, 1)
+        counts[list(self._ways)] = [len(copies) for copies in self._ways.values()]
+        return np.repeat(np.arange(len(counts)), counts)
+
+    @cached_property
+    def held(self) -> dict[int, Copy]:
+        """By their places in the stock, the copies of pieces that are owned, kept or on."""
+        firsts = np.searchsorted(self.positions, list(self._ways)).tolist()
+        return {i: c for first, ways in zip(firsts, self._ways.values(), strict=True) for i, c in enumerate(ways, first)}
+
+    def copies(self, pieces: Pieces) -> list[Copy]:
+        """An answer's copies, in the order of the pieces table."""
+        names = list(self.rules.positions)
+        return [self.held.get(i) or Copy(Worn(names[self.positions[i]]), self.prices[i]) for i in sorted(pieces)]
+
+    def _each(self, read: Callable[[Copy], float], dtype: type) -> Array:
+        """A value for each copy in stock. It is 0 for those that can only be bought."""
+        values = np.zeros(len(self.positions), dtype=dtype)
+        values[list(self.held)] = [read(copy) for copy in self.held.values()]
+        return values
 
     @cached_property
     def prices(self) -> Array:
         """What each copy costs to get."""
-        return np.array([copy.price for copy in self.stock], dtype=float)
+        prices = self._list_prices[self.positions].astype(float)
+        prices[list(self.held)] = [copy.price for copy in self.held.values()]
+        return prices
+
+    @cached_property
+    def is_on(self) -> Array:
+        """Which copies are in the `kit`."""
+        return self._each(lambda copy: copy.on, bool)
 
     @cached_property
     def is_owned(self) -> Array:
         """Which copies are owned."""
-        return np.array([copy.owned for copy in self.stock], dtype=bool)
+        return self._each(lambda copy: copy.owned, bool)
 
     @cached_property
     def is_familiar(self) -> Array:
         """Which copies are owned, and of a piece that the `kit` has."""
         pieces = self.kit.pieces if self.kit else ()
-        return self.is_owned & np.array([copy.worn.piece in pieces for copy in self.stock], dtype=bool)
+        return self._each(lambda copy: copy.owned and copy.worn.piece in pieces, bool)
 
     @cached_property
     def magic(self) -> Array:
         """Each copy's magic."""
-        return np.array([copy.worn.magic for copy in self.stock], dtype=np.int64)
+        return self._each(lambda copy: copy.worn.magic, np.int64)
 
     @cached_property
     def damage(self) -> Array:
         """Each copy's own wear."""
-        return np.array([copy.worn.wear + copy.worn.lost for copy in self.stock], dtype=np.int64)
+        return self._each(lambda copy: copy.worn.wear + copy.worn.lost, np.int64)
 
     @cached_property
     def inferiority(self) -> Array:
         """For each copy, how many copies of its piece are better."""
-        return np.arange(len(self.stock)) - np.searchsorted(self.positions, self.positions)
+        return np.arange(len(self.positions)) - np.searchsorted(self.positions, self.positions)
 
     @cached_property
     def bother(self) -> Array:
@@ -263,10 +294,11 @@ class Query:
     @cached_property
     def slots(self) -> list[list[int]]:
         """For each slot, the copies that may fill it, with -1 if it may stay empty."""
-        kept, slots = {each.piece for each in self.keep}, [list[int]() for _ in self.rules.slots]
+        pieces, slots = {each.piece for each in self.keep}, [list[int]() for _ in self.rules.slots]
+        kept = {place for place, copy in self.held.items() if copy.worn.piece in pieces}
         for copy, slot in enumerate(self.rules.slot_of[self.positions].tolist()):
             slots[slot].append(copy)
-        musts = [[copy for copy in slot if self.stock[copy].worn.piece in kept] for slot in slots]
+        musts = [[copy for copy in slot if copy in kept] for slot in slots]
         return [must if must else [-1, *slot] for must, slot in zip(musts, slots, strict=True)]
 
     @cached_property
@@ -289,7 +321,7 @@ class Query:
 
     def changes(self, pieces: Pieces) -> tuple[list[Worn], list[Worn]]:
         """What an answer takes off the `kit`, and what it puts on."""
-        copies = [self.stock[copy] for copy in sorted(pieces)]
+        copies = self.copies(pieces)
         staying = [copy.worn for copy in copies if copy.on]
         off = [each for each in (self.kit.worn if self.kit else ()) if each not in staying]
         return off, [copy.worn for copy in copies if not copy.on]

@@ -6,7 +6,6 @@ extends both, and offers its `Problem` as `System.search`. OR-Tools is slow to l
 
 from __future__ import annotations
 
-from bisect import insort
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -31,6 +30,7 @@ TUNING = {
     "symmetry_level": 0,
     "cut_level": 0,
     "linearization_level": 2,
+    "use_sat_inprocessing": False,
     "catch_sigint_signal": False,
 }
 
@@ -41,21 +41,31 @@ class Problem:
     def __init__(self, query: Query, stats: Sequence[str]) -> None:
         self.query = query
         self.sums = self._sums(stats)
-        self.usable = self._wearable()
+        allowed = np.zeros(len(query.positions) + 1, dtype=bool)  # the last stands for an empty slot
+        allowed[[copy for slot in query.slots for copy in slot]] = True
+        self.usable = allowed[:-1] & self._wearable()
         for limit in query.limits:
             if limit.stat in self.sums:
                 self.usable &= ~self.sums[limit.stat].unknown
-        self.on = np.array([copy.on for copy in query.stock], dtype=bool)
-        covers = [query.rules.covers[copy.worn.piece] for copy in query.stock]
-        over = {tuple(cell in cells for cells in covers) for cell in query.cells}
-        self.covering = np.array(sorted(over), dtype=bool).reshape(len(over), len(covers))
+        self.covering = self._covering() if query.cells else np.zeros((0, len(query.positions)), dtype=bool)
+
+    def _covers(self) -> Iterable[frozenset[int]]:
+        """The cells of the body under each piece of the table."""
+        return self.query.rules.covers.values()
+
+    def _covering(self) -> Array:
+        """A row for each different cell that must be covered, which says what copies are over it."""
+        shapes: dict[frozenset[int], int] = {}
+        shape_of = np.array([shapes.setdefault(cells, len(shapes)) for cells in self._covers()])
+        over = {tuple(cell in cells for cells in shapes) for cell in self.query.cells}
+        return np.array(sorted(over), dtype=bool)[:, shape_of[self.query.positions]]
 
     def _sums(self, stats: Sequence[str]) -> dict[str, Sum]:
         return totals.of_stats(self.query, stats)
 
     def _wearable(self) -> Array:
         """Which copies this wearer can wear at all."""
-        alone = self.query.batch(np.arange(len(self.query.stock))[:, None])
+        alone = self.query.batch(np.arange(len(self.query.positions))[:, None])
         wearable = np.ones(alone.size, dtype=bool)
         wearable[[row for row, _, _ in batches.illegal(self.query.rules, alone)]] = False
         return wearable
@@ -74,7 +84,7 @@ class Problem:
         aims: list[Aim] = []
         for slot in self.query.slots:
             copies = [copy for copy in slot if copy >= 0]
-            places = np.zeros(len(self.query.stock), dtype=np.int64)
+            places = np.zeros(len(self.query.positions), dtype=np.int64)
             places[copies] = np.arange(1, len(copies) + 1)
             aims.append(places)
         return aims
@@ -103,20 +113,24 @@ class Problem:
         place = [query.rules.slot_of[query.positions], *self.covering]
         masks = (mask for need in query.needs for mask in (need.counted, need.calling) if mask is not None)
         place += [mask[query.positions] for mask in masks]
-        kinds = np.column_stack([*place, query.is_owned, query.is_familiar, self.on, *self._traits()]).tolist()
-        allowed = {copy for slot in query.slots for copy in slot}
-        lightest: dict[tuple[int, ...], list[int]] = {}  # by kind, the weights of the cheaper twins, in order
-        for copy in np.lexsort((query.inferiority, weight, price)).tolist():
-            if copy in allowed and self.usable[copy]:
-                twins = lightest.setdefault(tuple(kinds[copy]), [])
-                if len(twins) >= top and twins[top - 1] <= weight[copy]:
-                    self.usable[copy] = False
-                else:
-                    insort(twins, weight[copy])
+        traits = [*place, query.is_owned, query.is_familiar, query.is_on, *self._traits()]
+        kinds = np.array([place[0], *(trait for trait in traits[1:] if trait.any())])
+        order = np.lexsort((query.inferiority, weight, price, *kinds))
+        kind = np.cumsum(np.diff(kinds[:, order], prepend=-1).any(axis=0))
+        # Each kind counts as lighter than all before it, so one running minimum finds the unbeaten of every kind.
+        heft = np.unique(weight, return_inverse=True)[1][order] - kind * len(order)
+        left = np.flatnonzero(self.usable[order])
+        for _ in range(top):
+            left = left[1:][heft[left[1:]] >= np.minimum.accumulate(heft[left])[:-1]]
+        self.usable[order[left]] = False
 
     def levels(self, stat: str) -> list[int] | None:
         """The values that a stat may take, as `Model.value` counts them; or None if they are too many to take each."""
         return totals.values(self.query, self.sums[stat], MOST_LEVELS)
+
+    def ladder(self, goal: Goal) -> list[int]:
+        """A goal's `levels`, best first, if it is quicker to try each in turn than to search all kits at once."""
+        return []
 
     def model(self) -> Model:
         """Every kit that the query allows."""

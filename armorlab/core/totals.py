@@ -61,7 +61,7 @@ def measured(amounts: Array, bare: float = 0) -> Sum:
 
 def of_stats(query: Query, stats: Iterable[str]) -> dict[str, Sum]:
     """Each of these totals, read off the system's own results for a bare wearer and for each copy worn alone."""
-    columns = query.compute(query.batch(np.arange(-1, len(query.stock))[:, None]))
+    columns = query.compute(query.batch(np.arange(-1, len(query.positions))[:, None]))
     found = {}
     for stat in stats:
         if stat == "price" and stat in query.costs:

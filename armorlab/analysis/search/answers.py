@@ -78,12 +78,12 @@ def _frame(query: Query, found: list[Pieces], *goals: str) -> pd.DataFrame:
         changes = [query.changes(pieces) for pieces in found]
         frame["buy"] = ["; ".join(map(str, on)) for _, on in changes]
         frame["drop"] = ["; ".join(each.piece for each in off) for off, _ in changes]
-        if any(copy.owned and not copy.on for copy in query.stock):
-            copies = ([query.stock[copy] for copy in sorted(pieces)] for pieces in found)
+        if (query.is_owned & ~query.is_on).any():
+            copies = map(query.copies, found)
             frame["already_owned"] = ["; ".join(str(c.worn) for c in each if c.owned and not c.on) for each in copies]
     if "price" in query.costs and (query.owned or query.thrifty or np.isnan(columns["price"]).any()):
         frame["cost"] = np.array([query.prices[list(pieces)].sum() for pieces in found]).round(DECIMALS)
-    names = [*rules.stat_names, *([COUNT.name] if COUNT.name in query.stats(*goals) else [])]
+    names = [stat.name for stat in rules.system.stats] + [COUNT.name] * (COUNT.name in query.stats(*goals))
     odds = query.foe.results(batch, columns) if query.foe else {}
     return pd.DataFrame(frame | {name: columns[name] for name in names} | odds)
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from armorlab.analysis.search import foes
@@ -16,6 +17,7 @@ from armorlab.core.kit_text import Item, Worn
 from armorlab.core.names import Names, listed, quote, squash
 from armorlab.core.query import COSTS, COUNT, Limit, Query, made_of
 from armorlab.core.ruleset import Ruleset, as_rules, per_ruleset
+from armorlab.core.system import Stat, Values
 
 Amounts = Mapping[str, float]
 Exact = Mapping[str, float | str]
@@ -67,50 +69,60 @@ def _holding(rules: Ruleset, given: Gear | None, name: str, keywords: Mapping[st
 
 
 @per_ruleset
-def _measures(rules: Ruleset) -> list[str]:
-    """The stats that can be made least or greatest."""
-    bare = rules.wear().values
-    return [stat.name for stat in rules.system.stats if stat.searchable and not isinstance(bare[stat.name], str)]
+def _bare(rules: Ruleset) -> Values:
+    """The stats of a wearer with no armor, which show the kind of each."""
+    return rules.wear().values
 
 
 def _named(query: Query, typed: object) -> str:
     """The stat that a name means. The number of pieces is also plain `pieces`."""
+    rules = query.rules
+    stats = [*query.odds, *(stat.name for stat in rules.system.stats)]
+    if isinstance(typed, str) and typed in stats:
+        return typed
     if squash(typed) == "pieces":
         return COUNT.name
-    rules = query.rules
     unasked = [each.name for each in foes.USUAL] if rules.system.combat and not query.foe else []  # for the hint
-    return Names([COUNT.name, *unasked, *query.odds, *rules.stat_names]).find(typed, "stat", rules.label)
+    return Names([COUNT.name, *unasked, *stats]).find(typed, "stat", rules.label)
 
 
-def _among(query: Query, typed: object, what: str, choices: list[str]) -> str:
-    name = _named(query, typed)
-    if name not in choices:
+def _among(query: Query, typed: object, what: str, fits: Callable[[Stat], bool]) -> str:
+    name, stats = _named(query, typed), query.stats_known
+    if not any(stat.name == name and fits(stat) for stat in stats):
+        choices = [stat.name for stat in stats if fits(stat)]
         raise ArmorError(f"{what} cannot use {name!r}. Choose {listed(choices, 'or')}.")
     return name
 
 
+def _is_measure(rules: Ruleset, stat: Stat) -> bool:
+    """Whether a stat can be made least or greatest. Any that is better one way is a number."""
+    return stat.searchable and (stat.better != 0 or not isinstance(_bare(rules)[stat.name], str))
+
+
 def measure(query: Query, typed: object, what: str) -> str:
     """The name of a stat that can be made least or greatest."""
-    return _among(query, typed, what, [*_measures(query.rules), *query.odds, COUNT.name])
+    return _among(query, typed, what, partial(_is_measure, query.rules))
 
 
 def ranking(query: Query, by: str | None) -> str:
     """The name of the stat that a frontier climbs, which must be known to be better one way."""
     if by is None:
         return query.foe.protection if query.foe else query.rules.system.headline
-    return _among(query, by, "by", [name for name in (*_measures(query.rules), *query.odds) if query.stat(name).better])
+    return _among(query, by, "by", lambda stat: stat.searchable and stat.better != 0 and stat != COUNT)
 
 
-def _is_text(rules: Ruleset, stat: str, wanted: object) -> bool:
+def _is_text(rules: Ruleset, stat: Stat, wanted: object) -> bool:
     """Whether a stat is text. If a bare wearer has no value to tell by, the value `wanted` tells."""
-    bare = rules.wear().values.get(stat, 0)
+    if stat.better:
+        return False
+    bare = _bare(rules)[stat.name]
     return isinstance(bare, str) or (is_blank(bare) and isinstance(wanted, str))
 
 
 def _limits(query: Query, kind: str, given: Exact) -> Iterable[Limit]:
     for typed, value in given.items():
         name = _named(query, typed)
-        if kind == "exactly" and _is_text(query.rules, name, value):
+        if kind == "exactly" and _is_text(query.rules, query.stat(name), value):
             yield Limit(name, kind, Field(name, "text").read(value))
             continue
         measure(query, name, kind.replace(" ", "_"))
@@ -133,6 +145,8 @@ def _parts(text: str) -> list[str]:
 
 def _left_out(rules: Ruleset, exclude: Gear | None, materials: Places | None) -> tuple[list[str], list[str]]:
     """The pieces and the materials that must not be worn. A name of both a piece and a material means the piece."""
+    if exclude is None and materials is None:
+        return [], []
     known, gear, barred = Names(_materials(rules), rules.aliases), [], []
     for line in [] if exclude is None else kit_text.lines([exclude]):
         for part in _parts(line) if isinstance(line, str) else [line]:

@@ -23,6 +23,7 @@ USUAL = (
     Stat("stopped", "Damage stopped", 1, "share"),
     Stat("mean_rounds", "Rounds standing", 1),
 )
+_USUAL_NAMES = Names(each.name for each in USUAL)
 
 
 def stat(name: str) -> Stat:
@@ -35,7 +36,7 @@ def stat(name: str) -> Stat:
 def is_result(rules: Ruleset, typed: object) -> bool:
     """Whether a name is that of a result of odds, and of no stat of these rules."""
     name = squash(typed).removeprefix("odds")
-    known = name.startswith("critical") or Names(each.name for each in USUAL).get(name) is not None
+    known = name.startswith("critical") or _USUAL_NAMES.get(name) is not None
     return known and Names(rules.stat_names).get(typed) is None
 
 

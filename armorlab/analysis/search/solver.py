@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
 MOST_SETTLED = 150
+Maker = Callable[[], "Model"]
 
 
 def _problem(query: Query, *goals: str) -> Problem:
@@ -29,35 +31,36 @@ def _problem(query: Query, *goals: str) -> Problem:
 
 
 def _run(
-    makers: Sequence[Callable[[], Model]], search: Callable[[Model], Iterator[Pieces]], steps: int
+    jobs: Sequence[Sequence[Maker]], search: Callable[[Model], Iterator[Pieces]], steps: int, most: float = math.inf
 ) -> list[Pieces]:
-    """Make each model and search it. The progress bar counts models or, if there is only one, its kits."""
-    models: list[Model] = []
-    stop, found = threading.Event(), [list[Pieces]() for _ in makers]
+    """Search each job's models in turn, for its first `most` kits. The bar counts jobs or, if there is one, its kits."""
+    models: dict[int, Model] = {}
+    stop, found = threading.Event(), [list[Pieces]() for _ in jobs]
 
     def work(i: int) -> None:
-        if stop.is_set():
-            return
-        models.append(model := makers[i]())
-        for pieces in search(model):
-            found[i].append(pieces)
+        for make in jobs[i]:
             if stop.is_set():
                 return
+            models[i] = make()
+            for pieces in search(models[i]):
+                found[i].append(pieces)
+                if stop.is_set() or len(found[i]) == most:
+                    return
 
     with ThreadPoolExecutor(os.cpu_count()) as pool, progress.bar("Searching", steps) as bar:
-        jobs = [pool.submit(work, i) for i in range(len(makers))]
+        running = [pool.submit(work, i) for i in range(len(jobs))]
         try:
-            while wait(jobs, POLL_SECONDS).not_done:
+            while wait(running, POLL_SECONDS).not_done:
                 progress.check()
-                done = sum(job.done() for job in jobs) if len(jobs) > 1 else len(found[0])
+                done = sum(job.done() for job in running) if len(jobs) > 1 else len(found[0])
                 bar.update(done - bar.n)
         finally:
             stop.set()
-            while not all(job.done() for job in jobs):
-                for model in models:
+            while not all(job.done() for job in running):
+                for model in list(models.values()):
                     model.solver.stop_search()
-                wait(jobs, POLL_SECONDS)
-    for job in jobs:
+                wait(running, POLL_SECONDS)
+    for job in running:
         job.result()
     return [pieces for each in found for pieces in each]
 
@@ -79,16 +82,19 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     if goal not in [Goal(stat, -1) for stat in query.costs]:
         problem.drop_outclassed(top)
 
+    ladder = [partial(problem.model_at, goal.stat, level) for level in problem.ladder(goal)] if goal else []
+    aims = [*([] if ladder else goals), *_settled_ties(problem)]
+    seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
+
     def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives([*goals, *_settled_ties(problem)])
-        seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
-        while len(seen) < top and (pieces := model.solve(objectives)) is not None:
+        objectives = model.objectives(aims)
+        while (pieces := model.solve(objectives)) is not None:
             if (text := kit_text.write(*query.answer(pieces))) not in seen:
                 seen.add(text)
                 yield pieces
             model.forbid(pieces)
 
-    return _run([problem.model], search, top)
+    return _run([ladder or [problem.model]], search, top, most=top)
 
 
 def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
@@ -101,10 +107,10 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     values = problem.levels(stat)
     if values is None:
         return _even_steps(problem, stat)
-    makers = [partial(problem.model_at, stat, value) for value in values]
+    jobs = [[partial(problem.model_at, stat, value)] for value in values]
     if whole:
-        return _frontier(problem, stat, makers)
-    return _run(makers, partial(_first, _settled_ties(problem)), len(makers))
+        return _frontier(problem, stat, jobs)
+    return _run(jobs, partial(_first, _settled_ties(problem)), len(jobs))
 
 
 def _first(aims: Sequence[Aim], model: Model) -> Iterator[Pieces]:
@@ -125,7 +131,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
                 ends.append(better * model.solver.value(model.value(stat)))
                 yield pieces
 
-    if not _run([problem.model], find_ends, 2):
+    if not _run([[problem.model]], find_ends, 2):
         return []
 
     def reaching(merit: int) -> Model:
@@ -135,7 +141,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
 
     low, high = ends
     steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
-    found = _run([partial(reaching, merit) for merit in steps], partial(_first, [cost, goal, *ties]), len(steps))
+    found = _run([[partial(reaching, merit)] for merit in steps], partial(_first, [cost, goal, *ties]), len(steps))
     return _distinct(problem, found)
 
 
@@ -151,7 +157,7 @@ def _known(rules: Ruleset) -> dict[tuple[Query, str], tuple[dict[str, Span], lis
     return {}
 
 
-def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]) -> list[Pieces]:
+def _frontier(problem: Problem, stat: str, jobs: Sequence[Sequence[Maker]]) -> list[Pieces]:
     """In each model, the cheapest kit and then each lighter one."""
     query, weights = problem.query, problem.cost("weight")
 
@@ -170,7 +176,7 @@ def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]
     rest = query.without(*(limit for limit in query.limits if limit.stat in costs and limit.kind == "at most"))
     wider, found = known.get((rest, stat), (None, []))
     if wider is None or any(spans[name][1] > wider[name][1] for name in costs):
-        found = _run(makers, search, len(makers))
+        found = _run(jobs, search, len(jobs))
         if len(known) >= MOST_KNOWN:
             known.clear()
         known[rest, stat] = spans, found

@@ -1,5 +1,6 @@
 """Piecemeal's rules on arrays: the base, the armor type and its penalties, and what wear destroys."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,15 @@ class Lookup(NamedTuple):
     type_at: Array
 
 
+@lru_cache(maxsize=4096)
+def _arm_places(coverage: str) -> tuple[str, ...]:
+    return tuple(place for place in ARM if body.cells(coverage) & body.LOCATIONS[place.replace("_", " ")])
+
+
 def arm_values(rules: Ruleset, piece: str) -> list[int | None]:
     """A piece's arm covering value at each arm location that it covers; None is a dash on the page."""
-    material = rules.rows("materials")[rules.rows("pieces")[piece]["material"]]
-    return [material[place] for place in ARM if rules.covers[piece] & body.LOCATIONS[place.replace("_", " ")]]
+    row = rules.rows("pieces")[piece]
+    return [rules.rows("materials")[row["material"]][place] for place in _arm_places(row["coverage"])]
 
 
 @per_ruleset
@@ -45,8 +51,10 @@ def lookup(rules: Ruleset) -> Lookup:
         type_at.append(rows[np.searchsorted(floor[rows][1:], steps, side="right")])
         minimum.append(int(floor[rows[0]]))
     materials = rules.rows("materials")
-    piece_base = [names.index(materials[material]["base"]) for material in rules.column("pieces", "material")]
-    piece_arm = [sum(filter(None, arm_values(rules, piece))) for piece in rules.positions]
+    made = list(zip(*(rules.column("pieces", name).tolist() for name in ("material", "coverage")), strict=True))
+    base_of = {material: names.index(row["base"]) for material, row in materials.items()}
+    arm_of = {(m, coverage): sum(materials[m][place] or 0 for place in _arm_places(coverage)) for m, coverage in set(made)}
+    piece_base, piece_arm = [base_of[material] for material, _ in made], [arm_of[each] for each in made]
     bases = np.array(names, dtype=object)
     return Lookup(bases, np.array(minimum), np.array(piece_base), np.array(piece_arm), steps, np.array(type_at))
 
@@ -93,7 +101,7 @@ def clumsiest_last(rules: Ruleset) -> Array:
 def piece_burden(rules: Ruleset) -> Array:
     """For each piece, the place in `clumsiest_last` of the armor type that it encumbers as; -1 for an ordinary one."""
     places = {key: i for i, key in enumerate(rules.column("armor_types", "armor_type")[clumsiest_last(rules)].tolist())}
-    return np.array([places.get(row["encumbers_as"], -1) for row in rules.rows("pieces").values()])
+    return np.array([places.get(own, -1) for own in rules.column("pieces", "encumbers_as").tolist()])
 
 
 def _burden_row(rules: Ruleset, batch: Batch, row: Array) -> Array:

@@ -46,7 +46,7 @@ class Case(NamedTuple):
 
 def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
     """Runs of equal values, each value holding from its start to the next."""
-    runs = [(int(next(group)[0]), value) for value, group in groupby(zip(starts, values, strict=True), lambda p: p[1])]
+    runs = [(next(group)[0], value) for value, group in groupby(zip(starts.tolist(), values, strict=True), lambda p: p[1])]
     ends = [start - 1 for start, _ in runs[1:]] + [FAR]
     return [((start, end), value) for (start, value), end in zip(runs, ends, strict=True)]
 
@@ -55,9 +55,9 @@ def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
 def bases(rules: Ruleset) -> list[tuple[int, tuple[int, ...], Span]]:
     """Each way for a base to govern: the base, the rivals that must not qualify, and a span of undamaged AV."""
     found = judging.lookup(rules)
-    ranks, ways = judging.precedence(rules, found.steps), []
+    ranks, ways = judging.precedence(rules, found.steps).tolist(), []
     for base in range(len(found.bases) - 1):
-        rivals = [tuple(np.flatnonzero(rank < rank[base]).tolist()) for rank in ranks]
+        rivals = [tuple(rival for rival, own in enumerate(rank) if own < rank[base]) for rank in ranks]
         ways += [(base, ahead, fresh) for fresh, ahead in _spans(found.steps, rivals)]
     return [way for way in ways if all(found.minimum[rival] > 0 for rival in way[1])]
 

@@ -1,12 +1,12 @@
 """Piecemeal's armor types, arm bands and wear, as constraints on top of the generic search model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from ortools.sat.python import cp_model
 
-from armorlab.core import search_model, totals
+from armorlab.core import body, search_model, totals
 from armorlab.core.fields import Array
 from armorlab.core.query import COUNT, Goal, Query
 from armorlab.core.search_model import Aim, Expression
@@ -47,6 +47,9 @@ class Problem(search_model.Problem):
     def _wearable(self) -> Array:
         return (self.query.damage == 0) | (self.query.damage < self.fresh)
 
+    def _covers(self) -> Iterable[frozenset[int]]:
+        return map(body.cells, self.query.rules.column("pieces", "coverage").tolist())
+
     def _traits(self) -> list[Array]:
         return [self.base, self.fresh, self.burden, self.query.magic, *super()._traits()]
 
@@ -69,6 +72,10 @@ class Problem(search_model.Problem):
     def model(self) -> "Model":
         """Every kit that the query allows."""
         return Model(self, self.types)
+
+    def ladder(self, goal: Goal) -> list[int]:
+        """The levels of a goal that the armor type decides, best first."""
+        return sorted({fixed[goal.stat] for _, fixed in self.types if goal.stat in fixed}, reverse=goal.sign < 0)
 
     def model_at(self, stat: str, level: int) -> search_model.Model:
         """The kits at one level. If the armor type decides it, the model holds only the regions of those types."""
@@ -214,14 +221,14 @@ class Model(search_model.Model):
         problem, model, rules = self.problem, self.model, self.problem.query.rules
         each, brink = problem.sums["av"].each, judging.brink(rules).tolist()
         assert problem.query.kit is not None
-        part, whole = self.total(each * problem.on), wear.av(rules, problem.query.kit.worn)
+        part, whole = self.total(each * problem.query.is_on), wear.av(rules, problem.query.kit.worn)
         share, bearable, left = (model.new_int_var(0, whole, "") for _ in range(3))
         model.add_linear_constraint(share * whole - part * problem.shared, 0, whole - 1)  # rounded up
 
         stripped = [(model.new_bool_var(""), *case) for case in regions.bases(rules)]
         model.add_exactly_one(when for when, *_ in stripped)
         for when, base, rivals, span in stripped:
-            self._base(base, rivals, span, when, problem.on)
+            self._base(base, rivals, span, when, problem.query.is_on)
         model.add_max_equality(bearable, [0, part - sum(when * brink[base] for when, base, *_ in stripped)])
         model.add_min_equality(left, [share, bearable])
 

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from armorlab.core import body
 from armorlab.core.fields import Array, Field
 from armorlab.core.names import Names, listed, quote, squash
-from armorlab.core.ruleset import Ruleset
+from armorlab.core.ruleset import Ruleset, per_ruleset
 from armorlab.core.system import Need
 from armorlab.core.tables import Table
 from armorlab.rulebooks.piecemeal import judging
@@ -44,26 +45,33 @@ TABLE = Table(
 )
 
 
-def _traits(rules: Ruleset) -> dict[str, Array]:
-    """Each piece's base, material and slot."""
+@per_ruleset
+def _traits(rules: Ruleset) -> dict[str, tuple[Array, list[str]]]:
+    """The pieces' bases, materials, slots and coverage: each as a code for every piece, and the values by code."""
     found = judging.lookup(rules)
-    return {"base": found.bases[found.piece_base]} | {c: rules.column("pieces", c) for c in ("material", "slot")}
+    columns = {name: rules.column("pieces", name) for name in ("material", "slot", "coverage")}
+    coded = {name: pd.factorize(column) for name, column in columns.items()} | {"base": (found.piece_base, found.bases)}
+    return {name: (codes, [squash(v) if name != "coverage" else v for v in values]) for name, (codes, values) in coded.items()}
 
 
-def _among(values: Array, names: Iterable[str]) -> Array:
-    wanted = set(map(squash, names))
-    return np.array([squash(value) in wanted for value in values], dtype=bool)
+def _having(rules: Ruleset, trait: str, names: str) -> Array:
+    """Which pieces have one of some bases, materials or slots."""
+    (codes, values), wanted = _traits(rules)[trait], set(map(squash, _split(names)))
+    return np.array([value in wanted for value in values], dtype=bool)[codes]
 
 
 def _counted(rules: Ruleset, row: Mapping[str, Any]) -> Array:
     """Which pieces a row counts."""
-    cells = body.cells(row["covering"])
-    found = np.array([cells <= covered for covered in rules.covers.values()])
-    for trait, values in _traits(rules).items():
+    found = rules.column("pieces", "av") >= (row["min_av"] or 0)
+    if cells := body.cells(row["covering"]):
+        codes, coverages = _traits(rules)["coverage"]
+        found &= np.array([cells <= body.cells(coverage) for coverage in coverages], dtype=bool)[codes]
+    for trait in ("base", "material", "slot"):
         if row[trait]:
-            found &= _among(values, _split(row[trait]))
-        found &= ~_among(values, _split(row.get(f"except_{trait}")))
-    return found & (rules.column("pieces", "av") >= (row["min_av"] or 0))
+            found &= _having(rules, trait, row[trait])
+        if row.get(f"except_{trait}"):
+            found &= ~_having(rules, trait, row[f"except_{trait}"])
+    return found
 
 
 def _words(row: Mapping[str, Any]) -> str:
@@ -83,12 +91,12 @@ def _words(row: Mapping[str, Any]) -> str:
 
 def needs(rules: Ruleset) -> Iterator[Need]:
     """The table's rules. One that asks for more than any pieces of these rules could give is not applied."""
-    bases, slots = judging.lookup(rules).bases[:-1], rules.column("pieces", "slot")
+    bases = judging.lookup(rules).bases[:-1]
     for name, written in rules.rows(TABLE.name).items():
-        calling = _among(slots, _split(written["if_slot"])) if written["if_slot"] else None
+        calling = _having(rules, "slot", written["if_slot"]) if written["if_slot"] else None
         cases: Iterable[str | None] = [None]
         if written["if_base"]:
-            cases = bases[_among(bases, _split(written["if_base"]))]
+            cases = [base for base in bases if squash(base) in map(squash, _split(written["if_base"]))]
         elif OWN in map(squash, _split(written["base"])):
             cases = bases
         for base in cases:
