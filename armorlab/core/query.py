@@ -226,7 +226,9 @@ class Query:
     def held(self) -> dict[int, Copy]:
         """By their places in the stock, the copies of pieces that are owned, kept or on."""
         firsts = np.searchsorted(self.positions, list(self._ways)).tolist()
-        return {i: c for first, ways in zip(firsts, self._ways.values(), strict=True) for i, c in enumerate(ways, first)}
+        return {
+            i: c for first, ways in zip(firsts, self._ways.values(), strict=True) for i, c in enumerate(ways, first)
+        }
 
     def copies(self, pieces: Pieces) -> list[Copy]:
         """An answer's copies, in the order of the pieces table."""

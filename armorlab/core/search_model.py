@@ -6,13 +6,14 @@ extends both, and offers its `Problem` as `System.search`. OR-Tools is slow to l
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from ortools.sat.python import cp_model
 
-from armorlab.core import batches, totals
+from armorlab.core import batches, near_best, progress, totals
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array
 from armorlab.core.query import MOST_LEVELS, Goal, Pieces, Query
@@ -23,6 +24,8 @@ Expression = Any
 """A linear expression in a model's variables, or a plain number."""
 Aim = Goal | Array
 """Something to make least: a goal, or the sum of an amount that each copy in stock has."""
+When = cp_model.IntVar | None
+"""The variable that says a case holds, or None for what always does."""
 TUNING = {
     "num_workers": 1,
     "cp_model_presolve": False,
@@ -39,10 +42,12 @@ class Problem:
     """The parts of a query that all of its models share. `stats` are all that its goals, limits and ties name."""
 
     def __init__(self, query: Query, stats: Sequence[str]) -> None:
-        self.query = query
+        self.query, self.stopped, self.solvers = query, False, list[cp_model.CpSolver]()
         self.sums = self._sums(stats)
-        allowed = np.zeros(len(query.positions) + 1, dtype=bool)  # the last stands for an empty slot
-        allowed[[copy for slot in query.slots for copy in slot]] = True
+        self.options = np.array([copy for slot in query.slots for copy in slot])  # -1 leaves a slot empty
+        self.slots = np.repeat(np.arange(len(query.slots)), [len(slot) for slot in query.slots])
+        allowed = np.zeros(len(query.positions) + 1, dtype=bool)
+        allowed[self.options] = True
         self.usable = allowed[:-1] & self._wearable()
         for limit in query.limits:
             if limit.stat in self.sums:
@@ -97,6 +102,10 @@ class Problem:
         """Whether a kit's sums are within these spans."""
         return all(low <= self.sums[stat].each[list(pieces)].sum() <= high for stat, (low, high) in spans.items())
 
+    def ranking(self, aim: Aim) -> Array:
+        """For an aim that is a sum, what each copy adds to it."""
+        return self.sums[aim.stat].ranking(aim.sign) if isinstance(aim, Goal) else aim
+
     def cost(self, stat: str) -> Array:
         """Each copy's price or weight in whole units, which is 0 in a system that has none."""
         return self.sums[stat].ranking() if stat in self.query.costs else np.zeros(len(self.usable), dtype=np.int64)
@@ -128,9 +137,15 @@ class Problem:
         """The values that a stat may take, as `Model.value` counts them; or None if they are too many to take each."""
         return totals.values(self.query, self.sums[stat], MOST_LEVELS)
 
-    def ladder(self, goal: Goal) -> list[int]:
-        """A goal's `levels`, best first, if it is quicker to try each in turn than to search all kits at once."""
-        return []
+    def stop(self) -> None:
+        """End the work on all of the models, from another thread."""
+        self.stopped = True
+        for solver in self.solvers:
+            solver.stop_search()
+
+    def in_order(self, goals: Sequence[Goal], ties: Sequence[Aim]) -> Iterator[Pieces]:
+        """Every kit, best first."""
+        yield from self.model().in_order([*goals, *ties])
 
     def model(self) -> Model:
         """Every kit that the query allows."""
@@ -144,30 +159,55 @@ class Problem:
 
 
 class Model:
-    """The kits that can be made of the `useful` copies, within the query's slots, cover and limits on sums."""
+    """The kits that can be made of the `useful` copies, within the query's slots, cover and limits on sums.
+
+    While it has nothing but such limits, `near_best` can mostly solve it before CP-SAT would have loaded it.
+    So CP-SAT's `model` is made only when something asks for it.
+    """
 
     def __init__(self, problem: Problem, useful: Array) -> None:
-        self.problem, self.model, self.solver = problem, cp_model.CpModel(), cp_model.CpSolver()
-        for name, value in TUNING.items():
-            setattr(self.solver.parameters, name, value)
-        query, pieces = problem.query, list[int]()
-        self.worn: list[cp_model.IntVar] = []
-        for slot in query.slots:
-            copies = [copy for copy in slot if copy >= 0 and useful[copy]]
-            choices = [self.model.new_bool_var("") for _ in copies]
-            if -1 not in slot:
-                self.model.add_exactly_one(choices)
-            elif len(choices) > 1:
-                self.model.add_at_most_one(choices)
-            pieces += copies
-            self.worn += choices
-        self.pieces = np.array(pieces, dtype=np.int64)
-        for over in problem.covering[:, self.pieces]:
-            self.model.add_bool_or([self.worn[i] for i in np.flatnonzero(over)])
-        if not query.coverable:
-            self.model.add_bool_or([])
+        if problem.stopped:
+            raise progress.Superseded
+        self.problem, self.solver = problem, cp_model.CpSolver()
+        problem.solvers.append(self.solver)
+        self._options = np.flatnonzero(np.append(useful, True)[problem.options])
+        copies = problem.options[self._options]
+        self.pieces, self._slots = copies[copies >= 0], problem.slots[self._options][copies >= 0]
+        self._model: cp_model.CpModel | None = None
+        self._worn: list[cp_model.IntVar] = []
+        self._bounds: list[tuple[Array, Span]] = []  # these and the forbidden kits are not yet in CP-SAT's model
+        self._forbidden: list[Pieces] = []
+        for over in problem.covering:
+            self.bound(over.astype(np.int64), (1, SAFE))
+        if not problem.query.coverable:
+            self.bound(np.zeros(len(useful), dtype=np.int64), (1, SAFE))
         self._constrain()
         self._require_all()
+
+    @property
+    def model(self) -> cp_model.CpModel:
+        """CP-SAT's model. Its first variables are those of `worn`."""
+        if self._model is None:
+            self._model = model = cp_model.CpModel()
+            for name, value in TUNING.items():
+                setattr(self.solver.parameters, name, value)
+            for slot, size in zip(self.problem.query.slots, self._sizes().tolist(), strict=True):
+                choices = [model.new_bool_var("") for _ in range(size)]
+                if -1 not in slot:
+                    model.add_exactly_one(choices)
+                elif size > 1:
+                    model.add_at_most_one(choices)
+                self._worn += choices
+        return self._model
+
+    @property
+    def worn(self) -> list[cp_model.IntVar]:
+        """A variable for each of the `pieces`."""
+        _ = self.model
+        return self._worn
+
+    def _sizes(self) -> Array:
+        return np.bincount(self._slots, minlength=len(self.problem.query.slots))
 
     def _constrain(self) -> None:
         """Add the limits on stats."""
@@ -177,32 +217,40 @@ class Model:
     def _require_all(self) -> None:
         """Add the rules of wearable kits."""
         for need in self.problem.query.needs:
-            self.require(need, [])
+            self.require(need)
 
-    def require(self, need: Need, given: Sequence[cp_model.IntVar], dressed: bool = False) -> None:
-        """Meet a need whenever all that is `given` holds. It may be known that the wearer is `dressed` then."""
-        at = self.problem.query.positions[self.pieces]
-        counted, calling = need.counted[at], np.ones(len(at)) if need.calling is None else need.calling[at]
-        always = need.calling is None and (dressed or need.least <= 0)
-        among = [self.worn[i] for i in np.flatnonzero(counted)]
-        total = cp_model.LinearExpr.weighted_sum(among, counted[counted != 0].tolist())
-        for reasons in [[*given]] if always else [[*given, self.worn[i]] for i in np.flatnonzero(calling)]:
-            if need.least == 1 and need.most >= len(among):
-                self.model.add_bool_or([*among, *(~reason for reason in reasons)])
-            else:
-                self.model.add_linear_constraint(total, need.least, int(min(need.most, SAFE))).only_enforce_if(reasons)
+    def require(self, need: Need, when: When = None, dressed: bool = False) -> None:
+        """Meet a need, always or only `when` a variable is true. It may be known that the wearer is `dressed` then."""
+        query = self.problem.query
+        counted, most = need.counted[query.positions], int(min(need.most, SAFE))
+        if need.calling is None and (dressed or need.least <= 0):
+            self.bound(counted, (need.least, most), when)
+            return
+        slots = query.rules.slot_of[query.positions]
+        calling = np.ones(len(slots), dtype=bool) if need.calling is None else need.calling[query.positions]
+        low, high = int(np.minimum(counted, 0).sum()), int(np.maximum(counted, 0).sum())
+        for slot in set(slots[calling].tolist()):  # one copy at most is worn of a slot's, and it narrows the span
+            called = calling & (slots == slot)
+            if need.least > low:
+                self.bound(counted - called * (need.least - low), (low, SAFE), when)
+            if most < high:
+                self.bound(counted + called * (high - most), (-SAFE, high), when)
 
     def total(self, each: Array) -> Expression:
         """The sum over the copies worn of an amount that each copy in stock has."""
         return cp_model.LinearExpr.weighted_sum(self.worn, each[self.pieces].tolist())
 
-    def bound(self, each: Array, span: Span, when: cp_model.IntVar | None = None) -> None:
+    def bound(self, each: Array, span: Span, when: When = None) -> None:
         """Keep a sum of amounts within a span, always or only `when` a variable is true."""
+        if when is None:
+            self._bounds.append((each, span))
+        else:
+            self._state(each, span, [when])
+
+    def _state(self, each: Array, span: Span, given: list[cp_model.IntVar]) -> None:
         amounts = each[self.pieces]
         if span[0] > np.minimum(amounts, 0).sum() or span[1] < np.maximum(amounts, 0).sum():
-            constraint = self.model.add_linear_constraint(self.total(each), *span)
-            if when is not None:
-                constraint.only_enforce_if(when)
+            self.model.add_linear_constraint(self.total(each), *span).only_enforce_if(given)
 
     def value(self, stat: str) -> Expression:
         """A stat in whole units, give or take a constant."""
@@ -214,10 +262,10 @@ class Model:
 
     def _aim(self, aim: Aim) -> tuple[Expression, int]:
         """An expression to make least, and how far apart its values can be."""
-        each = self.problem.sums[aim.stat].ranking(aim.sign) if isinstance(aim, Goal) else aim
+        each = self.problem.ranking(aim)
         return self.total(each), int(np.abs(each[self.pieces]).sum())
 
-    def objectives(self, aims: Iterable[Aim]) -> list[Expression]:
+    def _objectives(self, aims: Iterable[Aim]) -> list[Expression]:
         """Aims in order of importance, packed into as few objectives as stay exact."""
         packed: list[tuple[Expression, int]] = []
         decided = set[str]()
@@ -235,8 +283,44 @@ class Model:
             packed.append((expression, spread))
         return [expression for expression, _ in packed]
 
-    def solve(self, objectives: Sequence[Expression]) -> Pieces | None:
-        """The best kit, or None if there is proved to be none."""
+    def in_order(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
+        """Every kit, best first."""
+        if self._model is None and all(aim.stat in self.problem.sums for aim in aims if isinstance(aim, Goal)):
+            with suppress(near_best.TooMany):
+                for listed in self._listed(aims):
+                    yield listed
+                    self._forbidden.append(listed)
+                return
+        while (pieces := self.solve(aims)) is not None:
+            yield pieces
+            self._forbidden.append(pieces)
+
+    def solve(self, aims: Sequence[Aim]) -> Pieces | None:
+        """The best kit by CP-SAT, or None if there is proved to be none."""
+        objectives = self._objectives(aims)
+        for each, span in self._bounds:
+            self._state(each, span, [])
+        for pieces in self._forbidden:
+            self.model.add_bool_or([~x if i in pieces else x for i, x in zip(self.pieces, self.worn, strict=True)])
+        self._bounds, self._forbidden = [], []
+        return self._solved(objectives)
+
+    def _listed(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
+        """The kits within the bounds, best first."""
+        copies, slots = self.problem.options[self._options], self.problem.slots[self._options]
+        if not np.bincount(slots, minlength=len(self.problem.query.slots)).all():
+            return
+        rows = [each for each, _ in self._bounds] + [self.problem.ranking(aim) for aim in aims]
+        table = np.zeros((len(rows), len(copies)), dtype=np.int64)
+        table[:, copies >= 0] = np.array(rows)[:, self.pieces]
+        amounts, ranks = table[: len(self._bounds)], table[len(self._bounds) :]
+        low, high = np.array([span for _, span in self._bounds], dtype=np.int64).reshape(-1, 2).T
+        amounts, limits = np.vstack([amounts, -amounts]), np.append(high, -low)
+        binding = np.maximum(amounts, 0).sum(axis=1) > limits
+        for chosen in near_best.choices(slots, amounts[binding], limits[binding], ranks):
+            yield tuple(copy for copy in copies[chosen].tolist() if copy >= 0)
+
+    def _solved(self, objectives: Sequence[Expression]) -> Pieces | None:
         model = self.model.clone() if len(objectives) > 1 else self.model
         for number, objective in enumerate(objectives, 1):
             model.minimize(objective)
@@ -254,7 +338,3 @@ class Model:
                 model.add(objective == self.solver.value(objective))
         chosen = np.array(self.solver.response_proto.solution, dtype=bool)[: len(self.pieces)]
         return tuple(self.pieces[chosen].tolist())
-
-    def forbid(self, pieces: Pieces) -> None:
-        """Rule out exactly this kit."""
-        self.model.add_bool_or([~x if piece in pieces else x for piece, x in zip(self.pieces, self.worn, strict=True)])

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from armorlab.core import kit_text, progress
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
 MOST_SETTLED = 150
-Maker = Callable[[], "Model"]
 
 
 def _problem(query: Query, *goals: str) -> Problem:
@@ -30,35 +29,28 @@ def _problem(query: Query, *goals: str) -> Problem:
     return (query.rules.system.search or Problem)(query, query.stats(*goals))
 
 
-def _run(
-    jobs: Sequence[Sequence[Maker]], search: Callable[[Model], Iterator[Pieces]], steps: int, most: float = math.inf
-) -> list[Pieces]:
-    """Search each job's models in turn, for its first `most` kits. The bar counts jobs or, if there is one, its kits."""
-    models: dict[int, Model] = {}
-    stop, found = threading.Event(), [list[Pieces]() for _ in jobs]
+def _run(problem: Problem, jobs: Sequence[Iterator[Pieces]], steps: int) -> list[Pieces]:
+    """The kits that each job gives. The progress bar counts jobs or, if there is only one, its kits."""
+    found = [list[Pieces]() for _ in jobs]
 
     def work(i: int) -> None:
-        for make in jobs[i]:
-            if stop.is_set():
+        for pieces in jobs[i]:
+            found[i].append(pieces)
+            if problem.stopped:
                 return
-            models[i] = make()
-            for pieces in search(models[i]):
-                found[i].append(pieces)
-                if stop.is_set() or len(found[i]) == most:
-                    return
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool, progress.bar("Searching", steps) as bar:
+    with ThreadPoolExecutor(os.cpu_count()) as pool, ExitStack() as stack:
         running = [pool.submit(work, i) for i in range(len(jobs))]
         try:
-            while wait(running, POLL_SECONDS).not_done:
-                progress.check()
-                done = sum(job.done() for job in running) if len(jobs) > 1 else len(found[0])
-                bar.update(done - bar.n)
+            if wait(running, POLL_SECONDS).not_done:  # most are done sooner than a bar is made
+                bar = stack.enter_context(progress.bar("Searching", steps))
+                while wait(running, POLL_SECONDS).not_done:
+                    progress.check()
+                    done = sum(job.done() for job in running) if len(jobs) > 1 else len(found[0])
+                    bar.update(done - bar.n)
         finally:
-            stop.set()
             while not all(job.done() for job in running):
-                for model in list(models.values()):
-                    model.solver.stop_search()
+                problem.stop()
                 wait(running, POLL_SECONDS)
     for job in running:
         job.result()
@@ -82,19 +74,14 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     if goal not in [Goal(stat, -1) for stat in query.costs]:
         problem.drop_outclassed(top)
 
-    ladder = [partial(problem.model_at, goal.stat, level) for level in problem.ladder(goal)] if goal else []
-    aims = [*([] if ladder else goals), *_settled_ties(problem)]
-    seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
-
-    def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives(aims)
-        while (pieces := model.solve(objectives)) is not None:
+    def search() -> Iterator[Pieces]:
+        seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
+        for pieces in problem.in_order(goals, _settled_ties(problem)):
             if (text := kit_text.write(*query.answer(pieces))) not in seen:
                 seen.add(text)
                 yield pieces
-            model.forbid(pieces)
 
-    return _run([ladder or [problem.model]], search, top, most=top)
+    return _run(problem, [islice(search(), top)], top)
 
 
 def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
@@ -107,15 +94,16 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     values = problem.levels(stat)
     if values is None:
         return _even_steps(problem, stat)
-    jobs = [[partial(problem.model_at, stat, value)] for value in values]
+    makers = [partial(problem.model_at, stat, value) for value in values]
     if whole:
-        return _frontier(problem, stat, jobs)
-    return _run(jobs, partial(_first, _settled_ties(problem)), len(jobs))
+        return _frontier(problem, stat, makers)
+    ties = _settled_ties(problem)
+    return _run(problem, [_first(make, ties) for make in makers], len(makers))
 
 
-def _first(aims: Sequence[Aim], model: Model) -> Iterator[Pieces]:
+def _first(make: Callable[[], Model], aims: Sequence[Aim]) -> Iterator[Pieces]:
     """A model's best kit, if it has any."""
-    if (pieces := model.solve(model.objectives(aims))) is not None:
+    if (pieces := make().solve(aims)) is not None:
         yield pieces
 
 
@@ -125,13 +113,14 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
     cost, *ties = problem.ties()
     goal, ends = Goal(stat, -better), list[int]()
 
-    def find_ends(model: Model) -> Iterator[Pieces]:
+    def find_ends() -> Iterator[Pieces]:
+        model = problem.model()
         for aims in ([cost, goal], [goal]):
-            for pieces in _first(aims, model):
+            if (pieces := model.solve(aims)) is not None:
                 ends.append(better * model.solver.value(model.value(stat)))
                 yield pieces
 
-    if not _run([[problem.model]], find_ends, 2):
+    if not _run(problem, [find_ends()], 2):
         return []
 
     def reaching(merit: int) -> Model:
@@ -141,7 +130,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
 
     low, high = ends
     steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
-    found = _run([[partial(reaching, merit)] for merit in steps], partial(_first, [cost, goal, *ties]), len(steps))
+    found = _run(problem, [_first(partial(reaching, merit), [cost, goal, *ties]) for merit in steps], len(steps))
     return _distinct(problem, found)
 
 
@@ -157,13 +146,13 @@ def _known(rules: Ruleset) -> dict[tuple[Query, str], tuple[dict[str, Span], lis
     return {}
 
 
-def _frontier(problem: Problem, stat: str, jobs: Sequence[Sequence[Maker]]) -> list[Pieces]:
+def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]) -> list[Pieces]:
     """In each model, the cheapest kit and then each lighter one."""
     query, weights = problem.query, problem.cost("weight")
 
-    def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives(problem.ties())
-        while (pieces := model.solve(objectives)) is not None:
+    def search(make: Callable[[], Model]) -> Iterator[Pieces]:
+        model = make()
+        while (pieces := model.solve(problem.ties())) is not None:
             yield pieces
             if not weights.any():
                 return
@@ -176,7 +165,7 @@ def _frontier(problem: Problem, stat: str, jobs: Sequence[Sequence[Maker]]) -> l
     rest = query.without(*(limit for limit in query.limits if limit.stat in costs and limit.kind == "at most"))
     wider, found = known.get((rest, stat), (None, []))
     if wider is None or any(spans[name][1] > wider[name][1] for name in costs):
-        found = _run(jobs, search, len(jobs))
+        found = _run(problem, [search(make) for make in makers], len(makers))
         if len(known) >= MOST_KNOWN:
             known.clear()
         known[rest, stat] = spans, found

@@ -53,7 +53,9 @@ def lookup(rules: Ruleset) -> Lookup:
     materials = rules.rows("materials")
     made = list(zip(*(rules.column("pieces", name).tolist() for name in ("material", "coverage")), strict=True))
     base_of = {material: names.index(row["base"]) for material, row in materials.items()}
-    arm_of = {(m, coverage): sum(materials[m][place] or 0 for place in _arm_places(coverage)) for m, coverage in set(made)}
+    arm_of = {
+        (m, coverage): sum(materials[m][place] or 0 for place in _arm_places(coverage)) for m, coverage in set(made)
+    }
     piece_base, piece_arm = [base_of[material] for material, _ in made], [arm_of[each] for each in made]
     bases = np.array(names, dtype=object)
     return Lookup(bases, np.array(minimum), np.array(piece_base), np.array(piece_arm), steps, np.array(type_at))

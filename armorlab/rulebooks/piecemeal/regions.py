@@ -46,7 +46,9 @@ class Case(NamedTuple):
 
 def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
     """Runs of equal values, each value holding from its start to the next."""
-    runs = [(next(group)[0], value) for value, group in groupby(zip(starts.tolist(), values, strict=True), lambda p: p[1])]
+    runs = [
+        (next(group)[0], value) for value, group in groupby(zip(starts.tolist(), values, strict=True), lambda p: p[1])
+    ]
     ends = [start - 1 for start, _ in runs[1:]] + [FAR]
     return [((start, end), value) for (start, value), end in zip(runs, ends, strict=True)]
 

@@ -1,6 +1,7 @@
 """Piecemeal's armor types, arm bands and wear, as constraints on top of the generic search model."""
 
-from collections.abc import Iterable, Sequence
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,16 +9,15 @@ from ortools.sat.python import cp_model
 
 from armorlab.core import body, search_model, totals
 from armorlab.core.fields import Array
-from armorlab.core.query import COUNT, Goal, Query
-from armorlab.core.search_model import Aim, Expression
+from armorlab.core.query import COUNT, Goal, Pieces, Query
+from armorlab.core.search_model import Aim, Expression, When
 from armorlab.core.totals import Span, Sum
 from armorlab.rulebooks.piecemeal import judging, regions, wear
 from armorlab.rulebooks.piecemeal.regions import FAR, ORDINARY, Case, Region
 
-When = cp_model.IntVar | None
-"""The variable that says a case holds, or None for a lone case, which always does."""
 Types = Sequence[tuple[Case, dict[str, Any]]]
 T = TypeVar("T")
+MOST_APART = 4
 
 
 class Problem(search_model.Problem):
@@ -73,9 +73,23 @@ class Problem(search_model.Problem):
         """Every kit that the query allows."""
         return Model(self, self.types)
 
-    def ladder(self, goal: Goal) -> list[int]:
-        """The levels of a goal that the armor type decides, best first."""
-        return sorted({fixed[goal.stat] for _, fixed in self.types if goal.stat in fixed}, reverse=goal.sign < 0)
+    def in_order(self, goals: Sequence[Goal], ties: Sequence[Aim]) -> Iterator[Pieces]:
+        """Every kit, best first. If the armor type decides the goal, its levels are searched one at a time."""
+        if not (goals and self.types and goals[0].stat in self.types[0][1]):
+            yield from self._among(self.types, [*goals, *ties])
+            return
+        stat, sign = goals[0]
+        for level in sorted({fixed[stat] for _, fixed in self.types}, reverse=sign < 0):
+            yield from self._among([each for each in self.types if each[1][stat] == level], [*goals[1:], *ties])
+
+    def _among(self, types: Types, aims: Sequence[Aim]) -> Iterator[Pieces]:
+        """The kits of some cases, best first. One case has only plain limits, so a few are quickest searched apart."""
+        are_sums = all(aim.stat in self.sums for aim in aims if isinstance(aim, Goal))
+        if len(types) > MOST_APART or self.shared or not are_sums:
+            return Model(self, types).in_order(aims)
+        rankings = np.array([self.ranking(aim) for aim in aims])
+        each = [Model(self, [case]).in_order(aims) for case in types]
+        return heapq.merge(*each, key=lambda pieces: rankings[:, list(pieces)].sum(axis=1).tolist())
 
     def model_at(self, stat: str, level: int) -> search_model.Model:
         """The kits at one level. If the armor type decides it, the model holds only the regions of those types."""
@@ -89,9 +103,9 @@ class Problem(search_model.Problem):
         for stat, total in self.sums.items():
             possible &= total.each <= self.span(stat)[1] + (self.shared if stat == "av" else 0)
         least_av = self.sums["av"].each - self.wear_on_all - self.shared
-        anywhere = np.zeros_like(possible)
+        anywhere, qualifies = np.zeros_like(possible), self.fresh >= self.tables.minimum[self.base]
         for region in dict.fromkeys(among):
-            spoils = np.isin(self.base, region.rivals) & (self.fresh >= self.tables.minimum[self.base])
+            spoils = np.array([base in region.rivals for base in range(len(self.tables.bases))])[self.base] & qualifies
             for need in self.query.needs:
                 if need.case == ("base", self.tables.bases[region.base]) and need.calling is None:
                     spoils |= need.counted[self.query.positions] > need.most
@@ -151,7 +165,7 @@ class Model(search_model.Model):
         for when, base in bases:
             for need in self.problem.query.needs:
                 if base != judging.NONE and need.case in (None, ("base", base)):
-                    self.require(need, [] if when is None else [when], dressed=True)
+                    self.require(need, when, dressed=True)
 
     def _magic(self, means: Sequence[tuple[When, int | None]]) -> None:
         """A mean rounds to m if it is at least m - 1/2 and under m + 1/2. Both are sums over the magical pieces."""
@@ -252,8 +266,11 @@ class Model(search_model.Model):
 
     def _arms(self) -> None:
         allowed = cp_model.Domain.from_intervals([list(span) for span, _ in self.problem.arm_bands])
-        if allowed.flattened_intervals() != [0, FAR]:
-            self.model.add_linear_expression_in_domain(self.total(self.problem.sums["arm_covering"].each), allowed)
+        ends, each = allowed.flattened_intervals(), self.problem.sums["arm_covering"].each
+        if len(ends) == 2:
+            self.bound(each, (ends[0], ends[1]))
+        else:
+            self.model.add_linear_expression_in_domain(self.total(each), allowed)
 
     def _cases(self, stat: str) -> list[tuple[When, int]]:
         """Each case that fixes a stat, with its value there. Arm bands get variables only once a stat needs them."""

@@ -51,7 +51,10 @@ def _traits(rules: Ruleset) -> dict[str, tuple[Array, list[str]]]:
     found = judging.lookup(rules)
     columns = {name: rules.column("pieces", name) for name in ("material", "slot", "coverage")}
     coded = {name: pd.factorize(column) for name, column in columns.items()} | {"base": (found.piece_base, found.bases)}
-    return {name: (codes, [squash(v) if name != "coverage" else v for v in values]) for name, (codes, values) in coded.items()}
+    return {
+        name: (codes, [squash(v) if name != "coverage" else v for v in values])
+        for name, (codes, values) in coded.items()
+    }
 
 
 def _having(rules: Ruleset, trait: str, names: str) -> Array:

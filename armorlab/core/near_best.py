@@ -1,0 +1,106 @@
+"""Choosing one option from each slot, within limits on sums, by listing only the choices that are nearly the best.
+
+A choice that is within a limit gains nothing by paying a fine on its excess. So for any rates of fine, its cost plus
+its fines is no more than its cost; and that sum is least when each slot takes its own least. A linear program gives
+rates at which very few choices stay under a target. Any rates are sound, so no answer rests on that program's rounding.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from ortools.linear_solver.python import model_builder_helper as lp
+
+from armorlab.core.fields import Array
+
+NUDGES = (-1, -0.3, 0.3, 1)  # each rate is also tried this much lower or higher, which rules out other choices
+FIRST_MARGIN = 0.01  # how far the first target is above the least possible cost, as a share of it
+GROWTH = 1.5
+MOST_WORK = 4_000_000  # comparisons for one slot
+ROUNDING = 1e-9
+
+
+class TooMany(Exception):
+    """So many choices are nearly the best that a solver will be quicker."""
+
+
+def _rates(slots: Array, amounts: Array, limits: Array, cost: Array) -> Array:
+    """The fine for each limit, if options could be mixed. Limits may be broken at a great cost, so there always is one."""
+    program, count = lp.ModelBuilderHelper(), len(limits)
+    program.add_var_array([len(cost) + count], 0, np.inf, False, "")
+    costs = [*cost.tolist(), *[1000 * (np.abs(cost).sum() + 1)] * count]
+    program.set_objective_coefficients(range(len(costs)), costs)
+    for low, high in [*((-np.inf, limit) for limit in limits.tolist()), *[(1, 1)] * (slots[-1] + 1)]:
+        row = program.add_linear_constraint()
+        program.set_constraint_lower_bound(row, low)
+        program.set_constraint_upper_bound(row, high)
+    terms = np.hstack([amounts, -np.eye(count)])
+    rows, columns = np.nonzero(terms)
+    for row, column, value in zip(rows.tolist(), columns.tolist(), terms[rows, columns].tolist(), strict=True):
+        program.add_term_to_constraint(row, column, value)
+    for option, row in enumerate((count + slots).tolist()):
+        program.add_term_to_constraint(row, option, 1)
+    solver = lp.ModelSolverHelper("glop")
+    solver.set_solver_specific_parameters("use_preprocessing: false use_dual_simplex: true")
+    solver.solve(program)
+    return np.maximum(-solver.dual_values()[:count], 0) if solver.has_solution() else np.zeros(count)
+
+
+def _above_least(slots: Array, sums: Array, room: Array) -> tuple[Array, Array, Array]:
+    """Where each slot's options start, what each adds beyond its slot's least, and the room that is left for that."""
+    starts = np.searchsorted(slots, np.arange(slots[-1] + 1))
+    least = np.minimum.reduceat(sums, starts)
+    return starts, sums - least[slots], room - least.sum(axis=0)
+
+
+def _within(slots: Array, sums: Array, room: Array, sway: Array) -> Array:
+    """A column for every choice whose sums are within the room. Slots whose sums have most `sway` are filled first."""
+    starts, sums, room = _above_least(slots, sums, room)
+    spans, sizes = np.maximum.reduceat(sums, starts), np.bincount(slots)
+    binding = spans.sum(axis=0) > room
+    adds, left = sums[:, binding].T.copy(), room[binding, None]
+    if (room < 0).any():
+        return np.empty((len(starts), 0), dtype=np.int64)
+    order, steps = np.argsort(-(spans @ sway)), []
+    for slot in order[sizes[order] > 1].tolist():
+        options = adds[:, starts[slot] : starts[slot] + sizes[slot]]
+        if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > MOST_WORK:
+            raise TooMany
+        option, parent = np.nonzero((left[:, None, :] >= options[:, :, None]).all(axis=0))
+        left = left[:, parent] - options[:, option]
+        steps.append((slot, option, parent))
+        if not len(parent):
+            return np.empty((len(starts), 0), dtype=np.int64)
+    chosen, line = starts[:, None].repeat(left.shape[1], axis=1), np.arange(left.shape[1])
+    for slot, option, parent in reversed(steps):
+        chosen[slot] += option[line]
+        line = parent[line]
+    return chosen
+
+
+def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterator[Array]:
+    """Every choice of one option a slot with `amounts @ chosen <= limits`, best first, until there are `TooMany`.
+
+    `slots` numbers each option's slot, rising from 0. `amounts` and `aims` have a column of whole numbers for each
+    option. The best has the least sum of the first aim, which is its cost, then of the second, and so on.
+    """
+    cost, amounts = aims[0].astype(float), amounts.astype(float)
+    best = _rates(slots, amounts, limits, cost)
+    rates = np.vstack([0 * best, best, *(best + nudge * np.diag(best)[best > 0] for nudge in NUDGES)])
+    slack = ROUNDING * rates @ (np.abs(amounts).sum(axis=1) + np.abs(limits)) + ROUNDING * np.abs(cost).sum()
+    fined = len(rates)
+    sums, room = np.vstack([cost + rates @ amounts, amounts]).T, np.append(rates @ limits + slack, limits)
+    starts, sums, room = _above_least(slots, sums, room)
+    floors = (sums[:, :fined] - room[:fined]).max(axis=1)  # no choice with this option costs less
+    least = np.minimum.reduceat(floors, starts).max()
+    most = limits[(amounts == cost).all(axis=1)].min(initial=np.maximum.reduceat(cost, starts).sum())
+    is_fined, sway = np.arange(len(room)) < fined, np.append(np.zeros(fined), best)
+    done, margin = least - 1, max(FIRST_MARGIN * abs(least), FIRST_MARGIN**2 * (most - least), 1)
+    while least <= most and done < most:
+        target = min(least + margin, most)
+        hopeful = np.flatnonzero(floors <= target)
+        chosen = hopeful[_within(slots[hopeful], sums[hopeful], room + target * is_fined, sway)]
+        if chosen.size:
+            totals = [aim[chosen].sum(axis=0) for aim in aims]
+            order = np.lexsort([*chosen[::-1], *totals[::-1]])
+            yield from chosen.T[order[(done < totals[0][order]) & (totals[0][order] <= target)]]
+        done, margin = target, margin * GROWTH
