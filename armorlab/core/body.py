@@ -142,6 +142,11 @@ def tidy_layers(text: str) -> str:
     return "; ".join(f"{layer.like}: {' '.join(_fewest(layer.cells, _CODES))}" for layer in layers("", text))
 
 
+def covered(worn: Iterable[Layer]) -> frozenset[int]:
+    """The cells under any of these layers."""
+    return frozenset().union(*(layer.cells for layer in worn))
+
+
 def stacks(worn: Iterable[Layer]) -> list[list[Layer]]:
     """For each cell, the layers over it, hardest first."""
     ordered = sorted(worn, key=lambda layer: -float(MATERIALS[layer.like]["hardness"]))

@@ -17,18 +17,19 @@ FIRST_MARGIN = 0.01  # how far the first target is above the least possible cost
 GROWTH = 1.5
 MOST_WORK = 4_000_000  # comparisons for one slot
 ROUNDING = 1e-9
+EXACT = 2**52  # floats add whole numbers exactly below this
 
 
 class TooMany(Exception):
-    """So many choices are nearly the best that a solver will be quicker."""
+    """So many choices are nearly the best, or their sums so large, that it takes a solver."""
 
 
 def _rates(slots: Array, amounts: Array, limits: Array, cost: Array) -> Array:
-    """The fine for each limit, if options could be mixed. Limits may be broken at a great cost, so there always is one."""
+    """The fine for each limit, if options could be mixed. A limit may be broken at great cost, so each has one."""
     program, count = lp.ModelBuilderHelper(), len(limits)
     program.add_var_array([len(cost) + count], 0, np.inf, False, "")
     costs = [*cost.tolist(), *[1000 * (np.abs(cost).sum() + 1)] * count]
-    program.set_objective_coefficients(range(len(costs)), costs)
+    program.set_objective_coefficients(list(range(len(costs))), costs)
     for low, high in [*((-np.inf, limit) for limit in limits.tolist()), *[(1, 1)] * (slots[-1] + 1)]:
         row = program.add_linear_constraint()
         program.set_constraint_lower_bound(row, low)
@@ -84,6 +85,8 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
     option. The best has the least sum of the first aim, which is its cost, then of the second, and so on.
     """
     cost, amounts = aims[0].astype(float), amounts.astype(float)
+    if max(np.abs(cost).sum(), np.abs(amounts).sum(axis=1).max(initial=0)) >= EXACT:
+        raise TooMany
     best = _rates(slots, amounts, limits, cost)
     rates = np.vstack([0 * best, best, *(best + nudge * np.diag(best)[best > 0] for nudge in NUDGES)])
     slack = ROUNDING * rates @ (np.abs(amounts).sum(axis=1) + np.abs(limits)) + ROUNDING * np.abs(cost).sum()

@@ -237,7 +237,7 @@ class Query:
 
     def _each(self, read: Callable[[Copy], float], dtype: type) -> Array:
         """A value for each copy in stock. It is 0 for those that can only be bought."""
-        values = np.zeros(len(self.positions), dtype=dtype)
+        values: Array = np.zeros(len(self.positions), dtype=dtype)
         values[list(self.held)] = [read(copy) for copy in self.held.values()]
         return values
 

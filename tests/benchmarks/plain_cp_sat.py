@@ -98,5 +98,9 @@ class Plain:
                 return
             model.add(weight < solver.value(weight))
 
+    def first(self, armor_types, **limits):
+        """The cheapest kit of the first of these armor types that has any."""
+        return next((point for armor_type in armor_types for point in self.points(armor_type, **limits)), None)
+
     def frontier(self, **limits):
         return [point for armor_type in self.types.index for point in self.points(armor_type, **limits)]

@@ -38,7 +38,7 @@ class Choices:
         self.source, self.to, self.traits, self.pinned, self.attacker = source, to, traits, pinned, attacker
         self._stock, self._layers = fitting.stock(to, traits), source.layers
         self._own_suit = next((piece for piece in source.pieces if piece in source.rules.suits), "")
-        self._armored = Cells().union(*(layer.cells for layer in self._layers if traits.is_armor(layer.like)))
+        self._armored = body.covered(layer for layer in self._layers if traits.is_armor(layer.like))
 
     @cached_property
     def _carried(self) -> Item:
@@ -95,7 +95,7 @@ class Choices:
 
     def _remade(self) -> Iterator[tuple[str, ...]]:
         """The source in each one material, reaching as far as it does, or over more or less of the limbs."""
-        hard = Cells().union(*(layer.cells for layer in self._layers if self.traits.is_hard(layer.like)))
+        hard = body.covered(layer for layer in self._layers if self.traits.is_hard(layer.like))
         soft = [layer for layer in self._layers if hard and not self.traits.is_hard(layer.like)]
         reaches = [self._armored, *map(self._with_ends, REACHES), *REACHES[:2]]
         for cells in dict.fromkeys(reaches):
@@ -182,7 +182,7 @@ class Choices:
         source, theirs = (fitting.on_chest(layers, self.traits) for layers in (self._layers, kit.layers))
         if source != theirs and theirs != fitting.on_chest(self.best.layers, self.traits):
             return f"it has {theirs or 'nothing'} on the chest, and the original has {source or 'nothing'}"
-        ours, its = (fitting.weight(Cells().union(*(x.cells for x in k.layers))) for k in (self.source, kit))
+        ours, its = (fitting.weight(body.covered(k.layers)) for k in (self.source, kit))
         if abs(ours - its) >= 0.05:
             return f"it covers {its:.0%} of the body, and the original covers {ours:.0%}"
         ours, its = (fitting.reach(layers, math.inf, self.traits) for layers in (self._layers, kit.layers))

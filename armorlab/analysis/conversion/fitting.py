@@ -66,7 +66,7 @@ def reach(layers: Iterable[Layer], most: float, traits: Traits) -> float:
 
 
 def _cover(layers: Iterable[Layer], family: str, traits: Traits) -> Cells:
-    return Cells().union(*(layer.cells for layer in layers if traits.family(layer.like) == family))
+    return body.covered(layer for layer in layers if traits.family(layer.like) == family)
 
 
 def on_sale(rules: Ruleset, piece: str) -> bool:
@@ -157,7 +157,7 @@ class Stock:
         `from_suit` names the source's own suit, whose helmet is the target suit's own too and not a piece more.
         """
         layers, traits = telling(source, self.traits), self.traits
-        outfit = _Outfit(self, Cells().union(*(layer.cells for layer in layers)), pinned)
+        outfit = _Outfit(self, body.covered(layers), pinned)
         suit = next((piece for piece in outfit.worn if piece.name in self._suits), None)
         if self._suits and suit is None and (suit := self._namesake(from_suit, layers) or self._suit_for(layers)):
             outfit.put_on(suit)
@@ -186,7 +186,7 @@ class Stock:
         traits, hard = self.traits, [layer for layer in layers if self.traits.is_hard(layer.like)]
         torso = next((piece.material for piece in outfit.worn if CHEST in piece.cells), None)
         if not self._suits and torso in self._loose and traits.is_metal(str(torso)):
-            metal = Cells().union(*(layer.cells for layer in hard if traits.is_metal(layer.like)))
+            metal = body.covered(layer for layer in hard if traits.is_metal(layer.like))
             outfit.cover(metal - outfit.hard - {CHEST}, self._loose[str(torso)])
         pieces = [p for each in self._loose.values() for p in each if CHEST not in p.cells and FACE not in p.cells]
         pieces = [piece for piece in pieces if traits.is_hard(piece.material)]

@@ -79,7 +79,7 @@ def _shields(source: Kit, result: Kit) -> Iterator[Loss]:
 
 def _options(source: Kit, result: Kit) -> Iterator[Loss]:
     carried, natural = carry_over.options_for(source, result.rules), source.rules.system.natural
-    covered = {cell for layer in result.layers for cell in layer.cells}
+    covered = body.covered(result.layers)
     for name, value in source.given.items():
         bared = body.cells(source.rules.options[name].uncovers)
         if name == SHIELD and carry_over.shields(source):

@@ -17,22 +17,22 @@ _CHECKS = (
     table_checks.dominated,
     table_checks.out_of_line,
     table_checks.missing,
-    ladder_checks.unreachable,
-    ladder_checks.cliffs,
 )
 
 
 def _of_kits(rules: Ruleset) -> Iterator[Finding]:
-    """The checks that try kits: the named ones, and the cheapest at each level of armor."""
+    """The checks of how armor climbs. They try the named kits, and the cheapest at each level of armor."""
     query, headline = Query(rules), rules.system.headline
     stat, probes = answers.ladder_stat(query), list(rules.kits().values())
+    ladder = pd.DataFrame() if stat is None else answers.levels(query, stat, whole=False)
+    yield from ladder_checks.unreachable(rules, ladder)
+    yield from ladder_checks.cliffs(rules)
     if stat != headline:
         instead = f"The cheapest kits by {stat} were" if stat else "Only named kits and single pieces were"
         yield not_checked(f"the cheapest kit at each {headline}", f"{answers.why_not(query, headline)} {instead} tried")
     if stat is None:
         probes += [rules.wear(), *map(rules.wear, rules.positions)]
     else:
-        ladder = answers.levels(query, stat, whole=False)
         probes += map(rules.wear, ladder["pieces"])
         yield from ladder_checks.free_steps(rules, stat, ladder)
         yield from ladder_checks.poor_buys(rules, stat, ladder)

@@ -34,19 +34,21 @@ def _bands(rules: Ruleset) -> Iterator[tuple[Table, list[list[Band]]]]:
         yield table, list(groups.values())
 
 
-def unreachable(rules: Ruleset) -> Iterator[Finding]:
-    """Bands that no undamaged legal kit falls in."""
+def unreachable(rules: Ruleset, known: pd.DataFrame) -> Iterator[Finding]:
+    """Bands that no undamaged legal kit falls in. Those with one of the `known` kits need no search."""
     for table, groups in _bands(rules):
         if not answers.can_search(Query(rules), table.stat):
             yield not_checked(f"that kits reach each of {table.name}", answers.why_not(Query(rules), table.stat))
             continue
+        values = known[table.stat].to_numpy() if table.stat in known else np.empty(0)
         for rows in groups:
             for (key, row), after in zip(rows, [*rows[1:], None], strict=True):
                 limits = [Limit(table.stat, "exactly", key)]
                 if table.stat != table.key.name:
                     limits = [Limit(table.stat, "at least", row[table.bound])]
                     limits += [Limit(table.stat, "at most", after[1][table.bound] - 1)] if after else []
-                if answers.best(Query(rules, tuple(limits)), None).empty:
+                reached = np.all([limit.holds(values) for limit in limits], axis=0).any()
+                if not reached and answers.best(Query(rules, tuple(limits)), None).empty:
                     subject = f"{table.key.name} {key}"
                     evidence = f"an exact search finds no kit with {listed(limits)}"
                     yield Finding("unreachable band", subject, f"no kit reaches {subject} of {table.name}", evidence)

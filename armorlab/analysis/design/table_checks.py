@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from statistics import median
 from typing import Any
 
@@ -77,24 +78,25 @@ def dominated(rules: Ruleset) -> Iterator[Finding]:
     covers = np.array([sum(1 << cell for cell in rules.covers[name]) for name in names])
     family, special = _families(rules), _codes(row.get("special") for row in rows)
     material = _codes(row.get("material") for row in rows)
+    ranked = [stat.name for stat in rules.system.stats if stat.better]
+
+    @cache
+    def rivals_for(slot: int, cover: int, group: int) -> tuple[Array, Array]:
+        """The pieces that could stand in for one, and their merits."""
+        same_place = (rules.slot_of == slot) | ((covers == cover) & (cover != 0))
+        fits = np.flatnonzero(same_place & (covers & cover == cover) & (family == group))
+        return fits, merit[fits]
+
     for i, name in enumerate(names):
-        same_place = (rules.slot_of == rules.slot_of[i]) | ((covers == covers[i]) & (covers[i] != 0))
-        fits = same_place & (covers & covers[i] == covers[i]) & (family == family[i])
-        fits &= rules.max_magic >= rules.max_magic[i]
+        rivals, merits = rivals_for(rules.slot_of[i], covers[i], family[i])
+        rivals = rivals[(merits >= merit[i]).all(axis=1) & (rules.max_magic[rivals] >= rules.max_magic[i])]
         if rows[i].get("special") is not None:
-            fits &= special == special[i]
-        rivals = np.flatnonzero(fits)
-        for column in merit.T:
-            rivals = rivals[column[rivals] >= column[i]]
+            rivals = rivals[special[rivals] == special[i]]
         rivals = rivals[(usual[rivals] > usual[i]).any(axis=1)]
         if len(rivals):
             j = rivals[np.argmax(material[rivals] == material[i])]  # the first of the same material, if there is one
-            ranked = [stat.name for stat in rules.system.stats if stat.better]
-            gaps = [
-                f"{stat} {show(alone[stat][j])} against {show(alone[stat][i])}"
-                for stat, better in zip(ranked, usual[j] > usual[i], strict=True)
-                if better
-            ]
+            better = np.flatnonzero(usual[j] > usual[i]).tolist()
+            gaps = [f"{ranked[k]} {show(alone[ranked[k]][j])} against {show(alone[ranked[k]][i])}" for k in better]
             gaps = gaps if len(gaps) <= 8 else [*gaps[:7], f"{len(gaps) - 7} more"]
             yield Finding("dominated piece", name, f"{names[j]} dominates {name}", f"{listed(gaps)}; no stat is worse")
 

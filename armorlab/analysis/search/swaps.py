@@ -90,10 +90,6 @@ def _words(stat: Stat, before: Any, after: Any) -> str:
     return f"{stat.title} {show(before)} to {show(after)}"
 
 
-def _covered(kit: Kit) -> frozenset[int]:
-    return frozenset().union(*(layer.cells for layer in kit.layers))
-
-
 def _verdicts(kits: Sequence[Kit], columns: Columns, foe: Attacker | None) -> dict[str, list[str]]:
     """For each kit after the first, in words: what is `better`, what is `worse`, and what `also` changes."""
     system = kits[0].rules.system
@@ -105,7 +101,7 @@ def _verdicts(kits: Sequence[Kit], columns: Columns, foe: Attacker | None) -> di
         for row in np.flatnonzero(np.nan_to_num(gains)):
             verdict = "also" if stat.proxy else "better" if gains[row] > 0 else "worse"
             words[verdict][row].append(_words(stat, values[0], values[row + 1]))
-    before, *afters = map(_covered, kits)
+    before, *afters = (body.covered(kit.layers) for kit in kits)
     for better, worse, after in zip(words["better"], words["worse"], afters, strict=True):
         better += [f"Covers {body.describe(after - before)}"] if after - before else []
         worse += [f"Bares {body.describe(before - after)}"] if before - after else []
@@ -117,7 +113,7 @@ def _together(kit: Kit, loot: list[Worn | str], alone: list[Swap], foe: Attacker
     system, columns = kit.rules.system, _results([swap.kit for swap in alone], foe)
     stat = foes.stat(foe.protection) if foe else system.stat(system.headline)
     best: dict[int | str, int] = {}
-    covered = np.array([-len(_covered(swap.kit)) for swap in alone])
+    covered = np.array([-len(body.covered(swap.kit.layers)) for swap in alone])
     for row in np.lexsort((covered, -stat.better * numbers(columns[stat.name]))).tolist():
         best.setdefault(_slot(kit, loot[row]), row)
     if len(best) > 1:
