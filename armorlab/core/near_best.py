@@ -67,7 +67,7 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array) -> Array:
         if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > MOST_WORK:
             raise TooMany
         option, parent = np.nonzero((left[:, None, :] >= options[:, :, None]).all(axis=0))
-        left = left[:, parent] - options[:, option]
+        left = left.take(parent, axis=1) - options.take(option, axis=1)
         steps.append((slot, option, parent))
         if not len(parent):
             return np.empty((len(starts), 0), dtype=np.int64)
@@ -87,15 +87,18 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
     cost, amounts = aims[0].astype(float), amounts.astype(float)
     if max(np.abs(cost).sum(), np.abs(amounts).sum(axis=1).max(initial=0)) >= EXACT:
         raise TooMany
+    on_cost = (amounts == cost).all(axis=1)  # such a limit only caps the target
+    cap, amounts, limits = limits[on_cost], amounts[~on_cost], limits[~on_cost]
     best = _rates(slots, amounts, limits, cost)
-    rates = np.vstack([0 * best, best, *(best + nudge * np.diag(best)[best > 0] for nudge in NUDGES)])
+    nudged = best + np.multiply.outer(NUDGES, np.diag(best)[best > 0])
+    rates = np.vstack([0 * best, best, *nudged])
     slack = ROUNDING * rates @ (np.abs(amounts).sum(axis=1) + np.abs(limits)) + ROUNDING * np.abs(cost).sum()
     fined = len(rates)
     sums, room = np.vstack([cost + rates @ amounts, amounts]).T, np.append(rates @ limits + slack, limits)
     starts, sums, room = _above_least(slots, sums, room)
     floors = (sums[:, :fined] - room[:fined]).max(axis=1)  # no choice with this option costs less
     least = np.minimum.reduceat(floors, starts).max()
-    most = limits[(amounts == cost).all(axis=1)].min(initial=np.maximum.reduceat(cost, starts).sum())
+    most = cap.min(initial=np.maximum.reduceat(cost, starts).sum())
     is_fined, sway = np.arange(len(room)) < fined, np.append(np.zeros(fined), best)
     done, margin = least - 1, max(FIRST_MARGIN * abs(least), FIRST_MARGIN**2 * (most - least), 1)
     while least <= most and done < most:

@@ -232,8 +232,12 @@ class Query:
 
     def copies(self, pieces: Pieces) -> list[Copy]:
         """An answer's copies, in the order of the pieces table."""
-        names = list(self.rules.positions)
-        return [self.held.get(i) or Copy(Worn(names[self.positions[i]]), self.prices[i]) for i in sorted(pieces)]
+        places = sorted(pieces)
+        names, prices = list(self.rules.positions), self.prices[places].tolist()
+        bought = (
+            Copy(Worn(names[at]), price) for at, price in zip(self.positions[places].tolist(), prices, strict=True)
+        )
+        return [self.held.get(place, copy) for place, copy in zip(places, bought, strict=True)]
 
     def _each(self, read: Callable[[Copy], float], dtype: type) -> Array:
         """A value for each copy in stock. It is 0 for those that can only be bought."""

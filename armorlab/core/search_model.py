@@ -6,8 +6,9 @@ extends both, and offers its `Problem` as `System.search`. OR-Tools is slow to l
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,7 @@ class Problem:
 
     def __init__(self, query: Query, stats: Sequence[str]) -> None:
         self.query, self.stopped, self.solvers = query, False, list[cp_model.CpSolver]()
+        self.attend: Callable[[Callable[[], Any]], Any] = lambda solve: solve()  # a caller may watch each solve
         self.sums = self._sums(stats)
         self.options = np.array([copy for slot in query.slots for copy in slot])  # -1 leaves a slot empty
         self.slots = np.repeat(np.arange(len(query.slots)), [len(slot) for slot in query.slots])
@@ -168,6 +170,7 @@ class Model:
     def __init__(self, problem: Problem, useful: Array) -> None:
         if problem.stopped:
             raise progress.Superseded
+        progress.check()
         self.problem, self.solver = problem, cp_model.CpSolver()
         problem.solvers.append(self.solver)
         self._options = np.flatnonzero(np.append(useful, True)[problem.options])
@@ -297,6 +300,8 @@ class Model:
 
     def solve(self, aims: Sequence[Aim]) -> Pieces | None:
         """The best kit by CP-SAT, or None if there is proved to be none."""
+        if self.problem.stopped:
+            raise progress.Superseded
         objectives = self._objectives(aims)
         for each, span in self._bounds:
             self._state(each, span, [])
@@ -324,7 +329,7 @@ class Model:
         model = self.model.clone() if len(objectives) > 1 else self.model
         for number, objective in enumerate(objectives, 1):
             model.minimize(objective)
-            status = self.solver.solve(model)
+            status = self.problem.attend(partial(self.solver.solve, model))
             if status == cp_model.MODEL_INVALID:
                 raise RuntimeError(self.solver.solution_info())
             if status == cp_model.INFEASIBLE:

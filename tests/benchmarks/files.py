@@ -7,7 +7,7 @@ import pandas as pd
 import armorlab as al
 from tests import generate
 from tests.benchmarks.kits import texts
-from tests.benchmarks.measure import timed
+from tests.benchmarks.measure import each, timed
 
 
 def house_rules(rules, folder):
@@ -21,6 +21,23 @@ def house_rules(rules, folder):
     yield "`audit`", lambda: al.audit(rules)
 
 
+def first_click(wardrobe):
+    wardrobe._picked("place:front thorax")
+
+
+def largest(book, seed):
+    """The first use of rules that nothing has read yet."""
+    tables = [generate.bigger(book, 5000, seed + i) for i in range(3)]
+    works = {
+        "`compare`": lambda rules: al.compare(book, rules),
+        "`audit`": al.audit,
+        "The first wardrobe": lambda rules: al.panels.wardrobe(rules)._repr_mimebundle_(),
+    }
+    for what, work in works.items():
+        yield f"{what}, 5,000 pieces", each(work, [rules.amend() for rules in tables])
+    yield "A first click on its body", each(first_click, [al.panels.wardrobe(rules) for rules in tables])
+
+
 def run(seed):
     yield "Work", "armorlab"
     book = al.load("piecemeal")
@@ -28,6 +45,7 @@ def run(seed):
         for rules in (book, generate.bigger(book, 750, seed)):
             for what, work in house_rules(rules, Path(name)):
                 yield f"{what}, {len(rules.positions)} pieces", timed(work)
+        yield from largest(book, seed)
         for count in (4, 5000, 50_000):
             roster = pd.DataFrame(
                 {"name": [f"Guard {i}" for i in range(count)], "pieces": texts(book, count, seed), "post": "gate"}

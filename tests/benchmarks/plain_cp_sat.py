@@ -98,9 +98,12 @@ class Plain:
                 return
             model.add(weight < solver.value(weight))
 
-    def first(self, armor_types, **limits):
-        """The cheapest kit of the first of these armor types that has any."""
-        return next((point for armor_type in armor_types for point in self.points(armor_type, **limits)), None)
+    def best(self, levels, **limits):
+        """The least price and weight in the first of these groups of armor types that has any kit."""
+        for armor_types in levels:
+            if found := [point[1:] for each in armor_types for point in self.points(each, whole=False, **limits)]:
+                return min(found)
+        return None
 
     def frontier(self, **limits):
         return [point for armor_type in self.types.index for point in self.points(armor_type, **limits)]

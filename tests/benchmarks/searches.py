@@ -34,6 +34,49 @@ def frontiers(rules, asked):
     return versus(ours, theirs)
 
 
+def questions(rules, rng):
+    """By kind, 32 questions: the goal, the limits, and the armor types that meet the goal best, level by level."""
+    types = range(20, 4, -1)
+    kits = {row.armor_type: rules.wear(row.pieces) for row in al.frontier(rules).itertuples()}
+
+    def purse(**more):
+        return {"price": rng.randint(500, 2500), "weight": rng.randint(30, 90), **more}
+
+    def cheapest(armor_type):
+        goal = {"minimize": "price", "exactly": {"armor_type": armor_type}}
+        return goal, limits(rng) | {"price": None, "weight": None}, [[armor_type]]
+
+    def covered():
+        return purse(cover=["skull", "thorax", *rng.sample(list(body.LOCATIONS), 3)])
+
+    def safest(ob):
+        """The peer is told the odds for nothing."""
+        risks = al.odds([kits[armor_type] for armor_type in types], ob=ob).critical.round(9)
+        levels = [[each for each, risk in zip(types, risks, strict=True) if risk == r] for r in sorted(set(risks))]
+        return {"minimize": "critical", "against": {"ob": ob}}, purse(), levels
+
+    best, downward = {"maximize": "armor_type"}, [[armor_type] for armor_type in types]
+    return {
+        "cheapest of a type": [cheapest(armor_type) for armor_type in [*types, *types]],
+        "best within a purse and a weight": [(best, purse(), downward) for _ in range(32)],
+        "the same with cover": [(best, covered(), downward) for _ in range(32)],
+        "the same, wearable": [(best, purse(wearable=True), downward) for _ in range(32)],
+        "safest against an attacker": [safest(rng.randint(30, 120)) for _ in range(32)],
+    }
+
+
+def optima(rules, asked):
+    """The peer has read its tables already. Each search of ours must read them anew."""
+    plain, ours, theirs = Plain(rules), 0, 0
+    for goal, one, levels in asked:
+        fresh = rules.amend()
+        took, found = once(lambda r=fresh, g=goal, o=one: al.optimize(r, **g, **keywords(**o)))
+        also, expected = once(lambda each=levels, o=one: plain.best(each, **o))
+        assert (found.price[0], found.weight[0]) == expected
+        ours, theirs = ours + took / len(asked), theirs + also / len(asked)
+    return versus(ours, theirs)
+
+
 def run(seed):
     yield "Work", "armorlab", "Peer", "Times faster", "Peak memory"
     rng, rules = random.Random(seed), al.load("piecemeal")
@@ -49,16 +92,8 @@ def run(seed):
     code += f"al.frontier(rules, **{keywords(**one)})"
     yield "Frontier, 750 pieces", *frontiers(generate.bigger(rules, 750, seed), [one]), peak(code)
     for table in (rules, generate.bigger(rules, 750, seed)):
-        plain, ours, theirs = Plain(table), 0, 0
-        for armor_type in range(5, 21):
-            one = limits(rng) | {"price": None, "weight": None}
-            took, found = once(
-                lambda t=table, a=armor_type, o=one: al.optimize(t, "price", exactly={"armor_type": a}, **keywords(**o))
-            )
-            also, expected = once(lambda p=plain, a=armor_type, o=one: next(p.points(a, **o)))
-            assert (found.price[0], found.weight[0]) == expected[1:]
-            ours, theirs = ours + took / 16, theirs + also / 16
-        yield f"`optimize`, cheapest of a type, {len(table.positions)} pieces", *versus(ours, theirs)
+        for what, asked in questions(rules, rng).items():
+            yield f"`optimize`, {what}, {len(table.positions)} pieces", *optima(table, asked)
     yield (
         "`optimize`, top 5 by armor type within a purse",
         each(

@@ -37,12 +37,12 @@ def is_result(rules: Ruleset, typed: object) -> bool:
     """Whether a name is that of a result of odds, and of no stat of these rules."""
     name = squash(typed).removeprefix("odds")
     known = name.startswith("critical") or _USUAL_NAMES.get(name) is not None
-    return known and Names(rules.stat_names).get(typed) is None
+    return known and Names(stat.name for stat in rules.system.stats).get(typed) is None
 
 
 def _column(rules: Ruleset, result: str) -> str:
     """A result's own name, unless the system has a stat of that name."""
-    return f"odds_{result}" if result in rules.stat_names else result
+    return f"odds_{result}" if any(stat.name == result for stat in rules.system.stats) else result
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,10 @@ def read(wearer: Kit, keywords: Against) -> Attacker:
         raise ArmorError("A search is against one attacker. Give each keyword in against one value.")
     (bout,) = grid.bouts(lambda width: (1, hp * min(hp, width)))
     group, extras = bout.group, bout.rounds[0].blow.extras
-    (naked,) = fights.attack(rules, fights.unarmored(rules, bout.batch), group.bonus, group.rolls, group.situation)
+    (naked,) = bout.rounds
+    armor = [field for field in rules.options.values() if field.is_armor]
+    if wearer.worn or any(group.options[0][field.name] != field.default for field in armor):
+        (naked,) = fights.attack(rules, fights.unarmored(rules, bout.batch), group.bonus, group.rolls, group.situation)
     implied = {name: group.options[0][name] for name, was in wearer.options.items() if group.options[0][name] != was}
     names = [_column(rules, name) for name in (*(each.name for each in USUAL), *extras)]
     protection = _column(rules, "critical" if "critical" in extras else "stopped")

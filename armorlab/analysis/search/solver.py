@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack
-from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from itertools import chain
+from typing import TYPE_CHECKING, TypeVar
 
 from armorlab.core import kit_text, progress
 from armorlab.core.query import STEPS, Goal, Pieces, Query
@@ -18,6 +18,7 @@ from armorlab.core.totals import SAFE, Span
 if TYPE_CHECKING:
     from armorlab.core.search_model import Aim, Model, Problem
 
+T = TypeVar("T")
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
 MOST_SETTLED = 150
@@ -29,32 +30,37 @@ def _problem(query: Query, *goals: str) -> Problem:
     return (query.rules.system.search or Problem)(query, query.stats(*goals))
 
 
-def _run(problem: Problem, jobs: Sequence[Iterator[Pieces]], steps: int) -> list[Pieces]:
-    """The kits that each job gives. The progress bar counts jobs or, if there is only one, its kits."""
-    found = [list[Pieces]() for _ in jobs]
+@contextmanager
+def _progress(steps: int) -> Iterator[Callable[[int], None]]:
+    """A function to call now and then with the steps done. Most searches never do, and so need no bar."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress.bar("Searching", steps)))
 
-    def work(i: int) -> None:
-        for pieces in jobs[i]:
-            found[i].append(pieces)
-            if problem.stopped:
-                return
+        def show(done: int) -> None:
+            progress.check()
+            bar().update(done - bar().n)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool, ExitStack() as stack:
-        running = [pool.submit(work, i) for i in range(len(jobs))]
+        yield show
+
+
+def _on_threads(problem: Problem, jobs: Sequence[Callable[[], T]], show: Callable[[int], None]) -> list[T]:
+    """What each job gives. Meanwhile `show` is told how many are done, and may raise an error to stop them all."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        running = [pool.submit(job) for job in jobs]
         try:
-            if wait(running, POLL_SECONDS).not_done:  # most are done sooner than a bar is made
-                bar = stack.enter_context(progress.bar("Searching", steps))
-                while wait(running, POLL_SECONDS).not_done:
-                    progress.check()
-                    done = sum(job.done() for job in running) if len(jobs) > 1 else len(found[0])
-                    bar.update(done - bar.n)
+            while waiting := wait(running, POLL_SECONDS).not_done:
+                show(len(running) - len(waiting))
         finally:
             while not all(job.done() for job in running):
                 problem.stop()
                 wait(running, POLL_SECONDS)
-    for job in running:
-        job.result()
-    return [pieces for each in found for pieces in each]
+    return [job.result() for job in running]
+
+
+def _run(problem: Problem, jobs: Sequence[Iterator[Pieces]]) -> list[Pieces]:
+    """All the kits of several searches, which are made side by side."""
+    with _progress(len(jobs)) as show:
+        return list(chain.from_iterable(_on_threads(problem, [partial(list, job) for job in jobs], show)))
 
 
 def _settled_ties(problem: Problem) -> list[Aim]:
@@ -74,14 +80,15 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     if goal not in [Goal(stat, -1) for stat in query.costs]:
         problem.drop_outclassed(top)
 
-    def search() -> Iterator[Pieces]:
-        seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
+    found: dict[str, Pieces] = {}  # a new copy in place of a worn one may leave the same kit, at a higher cost
+    with _progress(top) as show:
+        problem.attend = lambda solve: _on_threads(problem, [solve], lambda _: show(len(found)))[0]
         for pieces in problem.in_order(goals, _settled_ties(problem)):
-            if (text := kit_text.write(*query.answer(pieces))) not in seen:
-                seen.add(text)
-                yield pieces
-
-    return _run(problem, [islice(search(), top)], top)
+            found.setdefault(kit_text.write(*query.answer(pieces)), pieces)
+            if len(found) == top:
+                break
+            show(len(found))
+    return list(found.values())
 
 
 def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
@@ -98,7 +105,7 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     if whole:
         return _frontier(problem, stat, makers)
     ties = _settled_ties(problem)
-    return _run(problem, [_first(make, ties) for make in makers], len(makers))
+    return _run(problem, [_first(make, ties) for make in makers])
 
 
 def _first(make: Callable[[], Model], aims: Sequence[Aim]) -> Iterator[Pieces]:
@@ -120,7 +127,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
                 ends.append(better * model.solver.value(model.value(stat)))
                 yield pieces
 
-    if not _run(problem, [find_ends()], 2):
+    if not _run(problem, [find_ends()]):
         return []
 
     def reaching(merit: int) -> Model:
@@ -130,7 +137,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
 
     low, high = ends
     steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
-    found = _run(problem, [_first(partial(reaching, merit), [cost, goal, *ties]) for merit in steps], len(steps))
+    found = _run(problem, [_first(partial(reaching, merit), [cost, goal, *ties]) for merit in steps])
     return _distinct(problem, found)
 
 
@@ -165,7 +172,7 @@ def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]
     rest = query.without(*(limit for limit in query.limits if limit.stat in costs and limit.kind == "at most"))
     wider, found = known.get((rest, stat), (None, []))
     if wider is None or any(spans[name][1] > wider[name][1] for name in costs):
-        found = _run(problem, [search(make) for make in makers], len(makers))
+        found = _run(problem, [search(make) for make in makers])
         if len(known) >= MOST_KNOWN:
             known.clear()
         known[rest, stat] = spans, found

@@ -94,10 +94,11 @@ def _possible(query: Query, by_wear: bool) -> list[Region]:
     found = []
     for region in every(query.rules):
         (low, high), floor = region.worn, minimum[region.base]
-        spans = [region.worn]
         if by_wear and low < floor:
             spans = [(av, av) for av in range(max(low, floor - most), floor)] + [(floor, high)]
-        found += [region._replace(worn=span) for span in spans]
+            found += [region._replace(worn=span) for span in spans]
+        else:
+            found.append(region)
     return [each for each in found if each.fresh[0] - most <= each.worn[1] and each.fresh[1] - least >= each.worn[0]]
 
 
