@@ -34,7 +34,6 @@ TUNING = {
     "symmetry_level": 0,
     "cut_level": 0,
     "linearization_level": 2,
-    "use_sat_inprocessing": False,
     "catch_sigint_signal": False,
 }
 

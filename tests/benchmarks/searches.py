@@ -65,11 +65,11 @@ def questions(rules, rng):
     }
 
 
-def optima(rules, asked):
-    """The peer has read its tables already. Each search of ours must read them anew."""
+def optima(rules, asked, anew=True):
+    """The peer has read its tables already. Each search of ours may have to read them `anew`; none keeps an answer."""
     plain, ours, theirs = Plain(rules), 0, 0
     for goal, one, levels in asked:
-        fresh = rules.amend()
+        fresh = rules.amend() if anew else rules
         took, found = once(lambda r=fresh, g=goal, o=one: al.optimize(r, **g, **keywords(**o)))
         also, expected = once(lambda each=levels, o=one: plain.best(each, **o))
         assert (found.price[0], found.weight[0]) == expected
@@ -94,6 +94,8 @@ def run(seed):
     for table in (rules, generate.bigger(rules, 750, seed)):
         for what, asked in questions(rules, rng).items():
             yield f"`optimize`, {what}, {len(table.positions)} pieces", *optima(table, asked)
+    asked = questions(rules, rng)["cheapest of a type"]
+    yield "`optimize`, cheapest of a type, 75 pieces, tables already read", *optima(rules, asked, anew=False)
     yield (
         "`optimize`, top 5 by armor type within a purse",
         each(
