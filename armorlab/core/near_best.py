@@ -16,6 +16,7 @@ NUDGES = (-1, -0.3, 0.3, 1)  # each rate is also tried this much lower or higher
 FIRST_MARGIN = 0.01  # how far the first target is above the least possible cost, as a share of it
 GROWTH = 1.5
 MOST_WORK = 4_000_000  # comparisons for one slot
+WORK_EACH = 10_000  # and for each option there is, since a solver is quick with few
 ROUNDING = 1e-9
 EXACT = 2**52  # floats add whole numbers exactly below this
 
@@ -53,7 +54,7 @@ def _above_least(slots: Array, sums: Array, room: Array) -> tuple[Array, Array, 
     return starts, sums - least[slots], room - least.sum(axis=0)
 
 
-def _within(slots: Array, sums: Array, room: Array, sway: Array) -> Array:
+def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int) -> Array:
     """A column for every choice whose sums are within the room. Slots whose sums have most `sway` are filled first."""
     starts, sums, room = _above_least(slots, sums, room)
     spans, sizes = np.maximum.reduceat(sums, starts), np.bincount(slots)
@@ -64,7 +65,7 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array) -> Array:
     order, steps = np.argsort(-(spans @ sway)), []
     for slot in order[sizes[order] > 1].tolist():
         options = adds[:, starts[slot] : starts[slot] + sizes[slot]]
-        if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > MOST_WORK:
+        if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > most_work:
             raise TooMany
         option, parent = np.nonzero((left[:, None, :] >= options[:, :, None]).all(axis=0))
         left = left.take(parent, axis=1) - options.take(option, axis=1)
@@ -100,11 +101,12 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
     least = np.minimum.reduceat(floors, starts).max()
     most = cap.min(initial=np.maximum.reduceat(cost, starts).sum())
     is_fined, sway = np.arange(len(room)) < fined, np.append(np.zeros(fined), best)
+    most_work = min(MOST_WORK, WORK_EACH * len(slots))
     done, margin = least - 1, max(FIRST_MARGIN * abs(least), FIRST_MARGIN**2 * (most - least), 1)
     while least <= most and done < most:
         target = min(least + margin, most)
         hopeful = np.flatnonzero(floors <= target)
-        chosen = hopeful[_within(slots[hopeful], sums[hopeful], room + target * is_fined, sway)]
+        chosen = hopeful[_within(slots[hopeful], sums[hopeful], room + target * is_fined, sway, most_work)]
         if chosen.size:
             totals = [aim[chosen].sum(axis=0) for aim in aims]
             order = np.lexsort([*chosen[::-1], *totals[::-1]])
