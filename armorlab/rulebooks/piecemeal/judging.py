@@ -32,7 +32,7 @@ def _arm_places(coverage: str) -> tuple[str, ...]:
 
 
 def arm_values(rules: Ruleset, piece: str) -> list[int | None]:
-    """A piece's arm covering value at each arm location that it covers; None is a dash on the page."""
+    """A piece's arm covering value at each arm location that it covers; None is a dash in Cenwulf's table."""
     row = rules.rows("pieces")[piece]
     return [rules.rows("materials")[row["material"]][place] for place in _arm_places(row["coverage"])]
 
