@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from armorlab.analysis.design import cells
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field, is_blank, show
 from armorlab.core.names import Names
@@ -21,7 +22,7 @@ from armorlab.rulebooks.piecemeal import weapon_files
 def column_title(book: Ruleset, field: Field) -> str:
     """What players call a column: its own label, or that of the result of the same name."""
     label = field.label or next((stat.label for stat in book.system.stats if stat.name == field.name), "")
-    return label or field.name.replace("_", " ").capitalize()
+    return label or cells.spoken(field.name)
 
 
 def spoken(name: object) -> str:

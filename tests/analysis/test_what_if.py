@@ -205,6 +205,13 @@ def share(soak):
     return float(1 - Fraction(sum(max(roll + 1 - soak, 0) for roll in range(1, 9)), sum(range(2, 10))))
 
 
+def test_the_soldier_with_all_three_guesses_a_point_out(impact):
+    points = {"heavy scaled": [3, 5], "helm": [0, 2], "shield": [0, 2]}
+    rows = al.what_if(impact, stopped, {f"pieces.{name}.armor_class": each for name, each in points.items()})
+    assert rows.iloc[[0, -1], -1].tolist() == pytest.approx([share(3), share(9)])
+    assert (round(share(3), 2), share(9)) == (0.52, 1)
+
+
 def test_the_soldier_rests_on_three_inferred_numbers(impact):
     rows = al.guesswork(impact, stopped)
     assert rows.cell[:3].tolist() == [f"pieces.{name}.armor_class" for name in ("heavy scaled", "helm", "shield")]
