@@ -1,8 +1,6 @@
 // Brings an element's content into line with some HTML. What is the same stays, so the browser need not lay it out again.
 function patch(el, html) {
-  const wanted = Object.assign(document.createElement("template"), { innerHTML: html }).content;
-  addCopyButtons(wanted);
-  patchChildren(el, wanted);
+  patchChildren(el, Object.assign(document.createElement("template"), { innerHTML: html }).content);
 }
 
 function patchChildren(parent, wanted) {

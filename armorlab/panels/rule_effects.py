@@ -54,14 +54,6 @@ def _why_not(rules: Ruleset, text: str) -> str:
     return ""
 
 
-def _in_words(rules: Ruleset, moved: pd.DataFrame) -> dict[str, str]:
-    """All that changes in each kit."""
-    read, said = {name: results.read(rules, name) for name in moved["stat"].unique()}, dict[str, list[str]]()
-    for kit, name, *values in moved[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
-        said.setdefault(kit, []).append(read[name].sentence(*values))
-    return {kit: "; ".join(each) for kit, each in said.items()}
-
-
 class Effects:
     """What some rules do. `moved` is from `compare`. Only the chart is worked out anew for another stat."""
 
@@ -83,7 +75,7 @@ class Effects:
             ours = compare.compare(rules.book, rules, {text: text for _, text in texts})  # a garrison has few kits
             moved = pd.concat([wearers.merge(ours.drop(columns="kit"), on="pieces"), moved], ignore_index=True)
         moved = moved[moved["stat"] != "wearable"]
-        if not (changed := _in_words(rules, moved)):
+        if not (changed := results.in_words(rules, moved)):
             return moved, 0, above + html.note("No kit's numbers change."), changed_cells(rules)
         below = html.table(["Kit", "What changes"], changed.items())
         below += "".join(map(html.note, results.explained(rules, moved["stat"].unique())))

@@ -1,5 +1,6 @@
 """`al.what_if` and `al.guesswork`, against plain loops of `amend` and sums done by hand."""
 
+import io
 import itertools
 import random
 import threading
@@ -8,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from tqdm import tqdm
 
 import armorlab as al
 from armorlab.core import progress
@@ -174,10 +176,15 @@ def test_a_measure_that_could_not_answer_is_refused(piecemeal, dicerank):
         al.what_if(piecemeal, lambda r: pd.DataFrame({"a": range(2000)}), {"constants.destroyed_at": range(1, 600)})
 
 
-def test_a_long_run_shows_progress_and_can_be_stopped(piecemeal, monkeypatch, capsys):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+def test_a_long_run_shows_progress_and_can_be_stopped(piecemeal, monkeypatch):
+    bars = []
+    monkeypatch.setattr(
+        progress,
+        "bar",
+        lambda label, total: bars.append(tqdm(total=total, file=io.StringIO(), disable=False)) or bars[-1],
+    )
     al.what_if(piecemeal, worn, {"constants.destroyed_at": range(1, 4)})
-    assert "0 of 3" in capsys.readouterr().out
+    assert [(bar.n, bar.total) for bar in bars] == [(3, 3)]
     token = progress.superseded.set(stop := threading.Event())
     try:
         with pytest.raises(progress.Superseded):
@@ -196,6 +203,13 @@ def test_a_changed_cell_among_many_house_rows_is_still_checked(piecemeal):
 def share(soak):
     """Of 1d8+1, by hand. Armor does not change the chance of an impact hit."""
     return float(1 - Fraction(sum(max(roll + 1 - soak, 0) for roll in range(1, 9)), sum(range(2, 10))))
+
+
+def test_the_soldier_with_all_three_guesses_a_point_out(impact):
+    points = {"heavy scaled": [3, 5], "helm": [0, 2], "shield": [0, 2]}
+    rows = al.what_if(impact, stopped, {f"pieces.{name}.armor_class": each for name, each in points.items()})
+    assert rows.iloc[[0, -1], -1].tolist() == pytest.approx([share(3), share(9)])
+    assert (round(share(3), 2), share(9)) == (0.52, 1)
 
 
 def test_the_soldier_rests_on_three_inferred_numbers(impact):

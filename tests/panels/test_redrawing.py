@@ -8,7 +8,6 @@ import pytest
 
 import armorlab as al
 from armorlab.panels import live
-from armorlab.render import html
 from tests import browser, defined
 
 RULES = al.load("piecemeal")
@@ -48,7 +47,6 @@ window.differences = async (screens) => {
     const fresh = plotsOf(spec);
     for (const plot of [...plots, ...fresh]) await plot.show(frame.rows);
     patch(words, (newWords.innerHTML = frame.above + frame.beside + frame.below));
-    addCopyButtons(newWords);
     if (!words.isEqualNode(newWords)) found.push([move, "words"]);
     for (const [i, plot] of plots.entries()) {
       const [ours, theirs] = [plot, fresh[i]].map(({ box }) => [...marks(box), ...key(box)]);
@@ -90,14 +88,6 @@ def test_moves_leave_what_a_new_drawing_would_show(page, name, tmp_path, monkeyp
     shown = json.dumps(list(screens(PANELS[name](), name)))
     found = page.evaluate("text => differences(JSON.parse(text))", shown)
     assert not found + page.errors, str(found)
-
-
-def test_a_copy_button_copies_the_table_that_is_now_on_show(page):
-    page.evaluate("() => { navigator.clipboard = { writeText: (text) => (window.copied = text) } }")
-    for shown in (html.tiles([("AV", 1)]), html.table(["Kit"], [["old"]]), html.table(["Kit"], [["new"]])):
-        page.evaluate("shown => patch(document.body, shown)", html.block(shown))
-    page.get_by_label("Copy as Markdown").dispatch_event("click")
-    assert page.evaluate("copied") == "| Kit |\n| --- |\n| new |\n"
 
 
 def test_what_is_unfolded_stays_so(page):

@@ -77,6 +77,12 @@ def test_a_refused_point_is_a_gap_in_every_line(impact):
     assert "No result" in words(panel) and len(panel.controls) == 2
 
 
+def test_rows_that_nothing_tells_apart_are_not_drawn_as_one_line(impact):
+    rows = al.what_if(impact, lambda rules: al.odds(rules.wear(), [0, 1]).hit, {"constants.base_target": [9, 10]})
+    with pytest.raises(al.ArmorError, match="no column tells them apart"):
+        al.charts.what_if(rows, "hit")
+
+
 def test_rows_that_were_filtered_or_saved_still_draw(three):
     saved = pd.read_csv(io.StringIO(three.to_csv(index=False)))
     assert points(al.charts.what_if(saved, "av")) == points(al.charts.what_if(three, "av"))
@@ -114,9 +120,9 @@ def test_too_many_positions_are_refused_only_by_an_export_or_by_keep_live(impact
         panel.keep_live(*panel.controls)
     monkeypatch.setenv(outputs.EXPORT, "")
     with pytest.raises(al.ArmorError, match="a page holds 2,000"):
-        al.panels.what_if(rows)._repr_mimebundle_()
-    chosen = al.panels.what_if(rows).keep_live("Helm: armor class")
-    assert chosen._repr_mimebundle_() and len(chosen.live.positions["screens"]) == 2
+        al.panels.what_if(rows)
+    chosen = al.panels.what_if(rows, live="Helm: armor class")
+    assert len(chosen.live.positions["screens"]) == 2
 
 
 def test_the_tornado_has_a_bar_for_each_move_that_matters(impact, dicerank):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from itertools import chain
+from typing import TYPE_CHECKING, TypeVar
 
 from armorlab.core import kit_text, progress
 from armorlab.core.query import STEPS, Goal, Pieces, Query
@@ -17,6 +18,7 @@ from armorlab.core.totals import SAFE, Span
 if TYPE_CHECKING:
     from armorlab.core.search_model import Aim, Model, Problem
 
+T = TypeVar("T")
 POLL_SECONDS = 0.05
 MOST_KNOWN = 256
 MOST_SETTLED = 150
@@ -28,38 +30,37 @@ def _problem(query: Query, *goals: str) -> Problem:
     return (query.rules.system.search or Problem)(query, query.stats(*goals))
 
 
-def _run(
-    makers: Sequence[Callable[[], Model]], search: Callable[[Model], Iterator[Pieces]], steps: int
-) -> list[Pieces]:
-    """Make each model and search it. The progress bar counts models or, if there is only one, its kits."""
-    models: list[Model] = []
-    stop, found = threading.Event(), [list[Pieces]() for _ in makers]
+@contextmanager
+def _progress(steps: int) -> Iterator[Callable[[int], None]]:
+    """A function to call now and then with the steps done. Most searches never do, and so need no bar."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress.bar("Searching", steps)))
 
-    def work(i: int) -> None:
-        if stop.is_set():
-            return
-        models.append(model := makers[i]())
-        for pieces in search(model):
-            found[i].append(pieces)
-            if stop.is_set():
-                return
+        def show(done: int) -> None:
+            progress.check()
+            bar().update(done - bar().n)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool, progress.bar("Searching", steps) as bar:
-        jobs = [pool.submit(work, i) for i in range(len(makers))]
+        yield show
+
+
+def _on_threads(problem: Problem, jobs: Sequence[Callable[[], T]], show: Callable[[int], None]) -> list[T]:
+    """What each job gives. Meanwhile `show` is told how many are done, and may raise an error to stop them all."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        running = [pool.submit(job) for job in jobs]
         try:
-            while wait(jobs, POLL_SECONDS).not_done:
-                progress.check()
-                done = sum(job.done() for job in jobs) if len(jobs) > 1 else len(found[0])
-                bar.update(done - bar.n)
+            while waiting := wait(running, POLL_SECONDS).not_done:
+                show(len(running) - len(waiting))
         finally:
-            stop.set()
-            while not all(job.done() for job in jobs):
-                for model in models:
-                    model.solver.stop_search()
-                wait(jobs, POLL_SECONDS)
-    for job in jobs:
-        job.result()
-    return [pieces for each in found for pieces in each]
+            while not all(job.done() for job in running):
+                problem.stop()
+                wait(running, POLL_SECONDS)
+    return [job.result() for job in running]
+
+
+def _run(problem: Problem, jobs: Sequence[Iterator[Pieces]]) -> list[Pieces]:
+    """All the kits of several searches, which are made side by side."""
+    with _progress(len(jobs)) as show:
+        return list(chain.from_iterable(_on_threads(problem, [partial(list, job) for job in jobs], show)))
 
 
 def _settled_ties(problem: Problem) -> list[Aim]:
@@ -79,16 +80,15 @@ def best(query: Query, goal: Goal | None, top: int) -> list[Pieces]:
     if goal not in [Goal(stat, -1) for stat in query.costs]:
         problem.drop_outclassed(top)
 
-    def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives([*goals, *_settled_ties(problem)])
-        seen = set[str]()  # a new copy in place of a worn one may leave the same kit, at a higher cost
-        while len(seen) < top and (pieces := model.solve(objectives)) is not None:
-            if (text := kit_text.write(*query.answer(pieces))) not in seen:
-                seen.add(text)
-                yield pieces
-            model.forbid(pieces)
-
-    return _run([problem.model], search, top)
+    found: dict[str, Pieces] = {}  # a new copy in place of a worn one may leave the same kit, at a higher cost
+    with _progress(top) as show:
+        problem.attend = lambda solve: _on_threads(problem, [solve], lambda _: show(len(found)))[0]
+        for pieces in problem.in_order(goals, _settled_ties(problem)):
+            found.setdefault(kit_text.write(*query.answer(pieces)), pieces)
+            if len(found) == top:
+                break
+            show(len(found))
+    return list(found.values())
 
 
 def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
@@ -104,12 +104,13 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     makers = [partial(problem.model_at, stat, value) for value in values]
     if whole:
         return _frontier(problem, stat, makers)
-    return _run(makers, partial(_first, _settled_ties(problem)), len(makers))
+    ties = _settled_ties(problem)
+    return _run(problem, [_first(make, ties) for make in makers])
 
 
-def _first(aims: Sequence[Aim], model: Model) -> Iterator[Pieces]:
+def _first(make: Callable[[], Model], aims: Sequence[Aim]) -> Iterator[Pieces]:
     """A model's best kit, if it has any."""
-    if (pieces := model.solve(model.objectives(aims))) is not None:
+    if (pieces := make().solve(aims)) is not None:
         yield pieces
 
 
@@ -119,13 +120,14 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
     cost, *ties = problem.ties()
     goal, ends = Goal(stat, -better), list[int]()
 
-    def find_ends(model: Model) -> Iterator[Pieces]:
+    def find_ends() -> Iterator[Pieces]:
+        model = problem.model()
         for aims in ([cost, goal], [goal]):
-            for pieces in _first(aims, model):
+            if (pieces := model.solve(aims)) is not None:
                 ends.append(better * model.solver.value(model.value(stat)))
                 yield pieces
 
-    if not _run([problem.model], find_ends, 2):
+    if not _run(problem, [find_ends()]):
         return []
 
     def reaching(merit: int) -> Model:
@@ -135,7 +137,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
 
     low, high = ends
     steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
-    found = _run([partial(reaching, merit) for merit in steps], partial(_first, [cost, goal, *ties]), len(steps))
+    found = _run(problem, [_first(partial(reaching, merit), [cost, goal, *ties]) for merit in steps])
     return _distinct(problem, found)
 
 
@@ -155,9 +157,9 @@ def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]
     """In each model, the cheapest kit and then each lighter one."""
     query, weights = problem.query, problem.cost("weight")
 
-    def search(model: Model) -> Iterator[Pieces]:
-        objectives = model.objectives(problem.ties())
-        while (pieces := model.solve(objectives)) is not None:
+    def search(make: Callable[[], Model]) -> Iterator[Pieces]:
+        model = make()
+        while (pieces := model.solve(problem.ties())) is not None:
             yield pieces
             if not weights.any():
                 return
@@ -170,7 +172,7 @@ def _frontier(problem: Problem, stat: str, makers: Sequence[Callable[[], Model]]
     rest = query.without(*(limit for limit in query.limits if limit.stat in costs and limit.kind == "at most"))
     wider, found = known.get((rest, stat), (None, []))
     if wider is None or any(spans[name][1] > wider[name][1] for name in costs):
-        found = _run(makers, search, len(makers))
+        found = _run(problem, [search(make) for make in makers])
         if len(known) >= MOST_KNOWN:
             known.clear()
         known[rest, stat] = spans, found
