@@ -149,7 +149,8 @@ def _standing(standing: pd.DataFrame, width: int) -> Layout:
 
 def standing_in_one_unit(standing: pd.DataFrame, width: int, height: int = 190) -> Plot:
     """The plot of `survival`, from rows that each have a `label`."""
-    rows = columns(standing, "al.survival", x="round", y="standing", series="label")
+    each = zip(*(standing[name].tolist() for name in ("round", "standing", "label")), strict=True)
+    rows = [{"x": x, "y": y, "series": label} for x, y, label in each]
     fixed = {
         "title": f"Who is still standing{_counted(standing)}?",
         "series": "",

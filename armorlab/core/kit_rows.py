@@ -91,7 +91,7 @@ def _read_column(field: Field, column: pd.Series[Any], problems: Problems) -> tu
     # As objects, 1, 1.0 and True would count as one value.
     codes = pd.factorize(column.astype("str") if column.dtype == object else column, use_na_sentinel=False)[0]
     values, given = [], []
-    for code, cell in enumerate(column.iloc[np.unique(codes, return_index=True)[1]]):
+    for code, cell in enumerate(column.array.take(np.unique(codes, return_index=True)[1]).tolist()):
         try:
             values.append(field.default if says_nothing(cell) else field.read(cell))
             given.append(not says_nothing(cell))

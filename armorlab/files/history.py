@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from armorlab.core.errors import ArmorError
 from armorlab.files import disk
@@ -41,7 +41,7 @@ class KeptFile:
         self._folder = self.path.parent / FOLDER / path.name
         self.on_disk = disk.read_if_there(self.path)
         self._versions: list[Version] = []
-        self._at = -1
+        self._at, self._history_is_due = -1, False
         with suppress(OSError, ValueError, KeyError, TypeError, IndexError):  # a damaged history is only a shorter one
             self._recall()
         self._needs_backup = not self._versions
@@ -98,12 +98,27 @@ class KeptFile:
         self._at += 1
         return f"Redone: {self._versions[self._at].what}"
 
+    def _locked(self) -> BaseFileLock:
+        """Other pages are held back meanwhile."""
+        self._folder.parent.mkdir(mode=0o700, exist_ok=True)
+        return FileLock(self._folder.parent / "lock", timeout=20, mode=0o600)
+
     def save(self) -> None:
-        """Write the file as it stands, and its history, while other pages are held back."""
-        with disk.explained(f"save {self.path}", "Check the folder, and try again."):
-            self._folder.parent.mkdir(mode=0o700, exist_ok=True)
-            with FileLock(self._folder.parent / "lock", timeout=20, mode=0o600):
-                self._write()
+        """Write the file as it stands. `keep_history` follows, once the reader has their answer."""
+        with disk.explained(f"save {self.path}", "Check the folder, and try again."), self._locked():
+            self._write()
+
+    def keep_history(self) -> None:
+        """Write down the versions, if the file was just saved and no other page has saved it since."""
+        if not self._history_is_due:
+            return
+        self._history_is_due = False
+        with (
+            disk.explained(f"keep the history of {self.path.name}", "Undo will not outlast a restart."),
+            self._locked(),
+        ):
+            if not self.is_outdated():
+                self._write_history()
 
     def _write(self) -> None:
         data, now = self._versions[self._at].data, disk.read_if_there(self.path)
@@ -119,9 +134,7 @@ class KeptFile:
                 disk.replace_file(next(name for name in names if not name.exists()), now, like=self.path)
             disk.replace_file(self.path, data)
             self._needs_backup = False
-        self.on_disk = data
-        with disk.explained(f"keep the history of {self.path.name}", "Undo will not outlast a restart."):
-            self._write_history()
+        self.on_disk, self._history_is_due = data, True
 
     def _write_history(self) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)

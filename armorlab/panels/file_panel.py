@@ -182,5 +182,9 @@ class KeepingPanel(DeskPanel):
         self.controls["Save"].disabled = self._file.saved or is_empty
         self.controls["Download"].disabled = is_empty
         self._newer.layout.display = None if self._file.is_outdated() else "none"
-        super().refresh()
+        try:
+            super().refresh()
+        finally:
+            for kept in self._files.values():
+                kept.keep_history()
         self._links = ""

@@ -52,7 +52,7 @@ def test_a_look_at_an_example_loses_no_kit(adnd):
     assert not panel.kit.pieces
     again = shown(al.panels.converter(al.load("zones")))
     assert [label for label in listed(again) if label.startswith("Unsaved")] == [
-        "Unsaved, AD&D: leather +1; dexterity=17",
+        "Unsaved, AD&D: leather +1; Dexterity 17",
         "Unsaved, AD&D: splint mail +2; buckler",
     ]
     start_from(again, "Unsaved, AD&D: splint")

@@ -73,6 +73,7 @@ MOVES = {
     "11": slider("Purse (pence)"),
     "12": battle,
     "13": upload,
+    "14": slider("OB", 0.9),
     "15": slider("Attack bonus"),
     "16": choice("Figure shows", "materials"),
     "17": slider("Attacker's OB"),
