@@ -57,12 +57,13 @@ def open_roster(
     columns: Columns | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    lenient: bool = False,
 ) -> Roster:
     """The roster in a DataFrame or a file."""
     if isinstance(source, pd.DataFrame):
-        return Roster.of_frame(source, as_rules(rules), columns)
+        return Roster.of_frame(source, as_rules(rules), columns, lenient)
     path = disk.as_path(source)
-    place = RosterSheet.open(path.name, disk.read(path), as_rules(rules), columns, encoding, sheet)
+    place = RosterSheet.open(path.name, disk.read(path), as_rules(rules), columns, encoding, sheet, lenient)
     roster = place.roster
     remember(path, place)
     return roster

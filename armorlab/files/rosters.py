@@ -81,10 +81,12 @@ class Roster:
         return Roster(replace(self.sheet, rows=rows), self.rules, self._heads) if self.refused else self
 
     @classmethod
-    def of_frame(cls, frame: pd.DataFrame, rules: Ruleset, columns: Columns | None = None) -> Roster:
+    def of_frame(
+        cls, frame: pd.DataFrame, rules: Ruleset, columns: Columns | None = None, lenient: bool = False
+    ) -> Roster:
         """The roster in a DataFrame."""
         heads = header(rules, columns)
-        return cls(sheets.from_frame(frame, heads, "The roster DataFrame"), rules, heads)
+        return cls(sheets.from_frame(frame, heads, "The roster DataFrame"), rules, heads, lenient)
 
     @property
     def option_columns(self) -> list[str]:

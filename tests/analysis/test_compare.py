@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import armorlab as al
@@ -166,3 +167,18 @@ def test_the_chart_and_the_rules_page_say_it_in_players_words(piecemeal, adnd, t
     # AC 4 is hit on 16 or more, and AC 5 on 15. The book's shield is always gone by the second attack.
     below = al.panels.house_rules(book, ["chain mail; small shield"]).live.frame["below"]
     assert "Chance to be hit 25.8% to 27.5% and Damage a round 2.32 to 2.48 (attacks a round: 2)" in below
+
+
+def test_a_roster_may_be_a_path_and_hold_kits_that_only_one_ruleset_allows(tmp_path):
+    book = al.load("piecemeal")
+    new = dict(book.rows("pieces")["mail byrnie"], av=99)
+    mine = book.amend(pieces={"troll hide": new, "mail hauberk": {"price": 1}}, remove={"pieces": ["plate greaves"]})
+    path = tmp_path / "friday.CSV"
+    path.write_text("name,pieces\nAda,troll hide\nBo,plate greaves\nCy,mail hauberk\nDi,mail byrnie\n")
+    price = book.rows("pieces")["mail hauberk"]["price"]
+    for given in (path, str(path), pd.read_csv(path)):
+        rows = al.compare(book, mine, given)[["kit", "stat", "before", "after"]].to_numpy().tolist()
+        assert rows == [["Ada", "wearable", False, True], ["Bo", "wearable", True, False], ["Cy", "price", price, 1]]
+    path.write_text("name,pieces\nAda,trol hide\n")
+    with pytest.raises(al.ArmorError, match=r"Ada.*Did you mean 'troll hide'"):
+        al.compare(book, mine, path)

@@ -86,6 +86,7 @@ def test_one_long_solve_stops_when_interrupted(piecemeal, monkeypatch):
     rules, before = generate.bigger(piecemeal, 750, seed=0), threading.active_count()
     monkeypatch.setattr(progress, "check", interrupt)
     monkeypatch.setattr(solver, "POLL_SECONDS", 0.001)
+    others = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         al.optimize(rules, maximize="av", at_most={"price": 1500, "weight": 70})
-    assert not [thread for thread in threading.enumerate() if "ThreadPool" in thread.name]
+    assert not [thread for thread in set(threading.enumerate()) - others if "ThreadPool" in thread.name]

@@ -1,10 +1,11 @@
 """Before and after: which kits a house rule changes."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import pandas as pd
 
@@ -15,8 +16,9 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import several
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
+from armorlab.core.sheets import Source
 from armorlab.core.tables import NOTHING
-from armorlab.files.roster_files import roster_kits
+from armorlab.files.roster_files import open_roster
 
 MOST_KITS = 100_000
 MOST_ALTERED = 40
@@ -29,7 +31,7 @@ ASSORTED, ASSORTED_ATTACKED = 300, 60
 CHUNK = 2500
 WEARABLE = "wearable"
 STATS, ODDS, WEAR = range(3)
-Kits = pd.DataFrame | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit | str
+Kits = Source | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit
 Found = dict[str, list[Change]]
 """By kit text. A kit that does not differ is absent."""
 
@@ -210,9 +212,9 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
     before, after
         Two rulesets of one system.
     kits
-        A roster, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named kits,
-        the cheapest kit at each level under each ruleset, each changed piece on its own, and an example of any change
-        that shows only on other wearers.
+        A roster or its path, a mapping from name to kit, or several kits or kit texts. Unless given, they are the named
+        kits, the cheapest kit at each level under each ruleset, each changed piece on its own, and an example of any
+        change that shows only on other wearers.
     """
     if as_rules(before, "before").name != as_rules(after, "after").name:
         raise ArmorError(
@@ -223,7 +225,7 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
         sample, found = ({}, {}) if before == after else comparison.sample()
         pairs = list(sample.items())
     else:
-        named = roster_kits(kits, before) if isinstance(kits, pd.DataFrame) else kits
+        named = _roster(kits, before, after) if _is_roster(kits) else kits
         given = named.items() if isinstance(named, Mapping) else ((k, k) for k in several(named, "kits", MOST_KITS))
         pairs = [(str(label), kit if isinstance(kit, str) else _text(before, kit)) for label, kit in given]
         found = comparison.of({text: WEAR for _, text in pairs})
@@ -231,6 +233,17 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
             before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
     rows = [(label, c.heading, c.before, c.after, text) for label, text in pairs for c in found.get(text, ())]
     return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
+
+
+def _is_roster(kits: object) -> TypeGuard[Source]:
+    is_file_name = isinstance(kits, str) and kits.lower().endswith((".csv", ".xlsx"))
+    return is_file_name or isinstance(kits, pd.DataFrame | os.PathLike)
+
+
+def _roster(source: Source, before: Ruleset, after: Ruleset) -> dict[str, Kit]:
+    """Each wearer's kit under a ruleset that allows it."""
+    old, new = (open_roster(source, rules, lenient=True) for rules in (before, after))
+    return {label: (new if row in old.refused else old).kit(row) for row, label in enumerate(old.labels)}
 
 
 def _text(rules: Ruleset, kit: object) -> str:
