@@ -1,6 +1,7 @@
 """Reading the changes that a user gives to `amend`: files, DataFrames and mappings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -82,14 +83,20 @@ def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str
     if not found:
         raise ArmorError(f"{workbook.name} has no sheet named for a table. Name each one {listed(rules.tables, 'or')}.")
     if source is not workbook:
-        published.announce(disk.as_path(source), workbook, rules)
+        read = found.copy()
+        if pieces := found.get("pieces"):
+            read["pieces"] = replace(pieces, at={**_description_columns(pieces, columns), **pieces.at})
+        published.announce(disk.as_path(source), rules, read)
     return found
+
+
+def _description_columns(pieces: Sheet, columns: Columns) -> dict[str, int]:
+    return Header([Field(name, "text") for name in _DESCRIPTION], columns).positions(pieces.headings, pieces.place)
 
 
 def _described(pieces: Sheet, columns: Columns) -> Sheet | None:
     """Rows for the construction table, from `material` and `coverage` columns beside the pieces."""
-    at = Header([Field(name, "text") for name in _DESCRIPTION], columns).positions(pieces.headings, pieces.place)
-    rows = []
+    at, rows = _description_columns(pieces, columns), []
     for number, cells in pieces.rows:
         piece, material, coverage = (cells[at[name]] if name in at else None for name in _DESCRIPTION)
         if len(at) == len(_DESCRIPTION) and not (is_blank(material) and is_blank(coverage)):

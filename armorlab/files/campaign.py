@@ -50,9 +50,8 @@ def _system_of(name: str, data: bytes) -> str:
 
 @lru_cache(maxsize=16)
 def _rules_in(file: Path, data: bytes, book: Ruleset) -> Ruleset:
-    workbook = documents.workbook(file.name, data)
-    rules = workbooks.read(workbook, lambda _: book)
-    published.announce(file, workbook, rules)
+    rules = workbooks.read(documents.workbook(file.name, data), lambda _: book)
+    published.announce(file, rules)
     return (rules.labelled(file.stem) if rules.label == book.label else rules).loaded_from(file)
 
 

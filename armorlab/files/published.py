@@ -1,47 +1,54 @@
-"""Workbooks of rules as an export publishes them."""
+"""Workbooks of rules as an export publishes them: made anew from what was read, so that nothing else goes with it."""
 
 import io
+import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from armorlab.core.fields import is_blank
-from armorlab.core.names import Names
+from armorlab.core import tables
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.tables import SETTINGS
-from armorlab.files.edits import Document
+from armorlab.core.sheets import Sheet
+from armorlab.files import documents, saving, workbooks
+from armorlab.files.edits import Document, Edit
 
 LOADED = "armorlab.rules"
+Changes = Mapping[str, Sheet]
+_DATES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 
 
-def announce(path: Path, workbook: Document, rules: Ruleset) -> None:
-    """Say that rules were read from a workbook. It is an audit event, which only an export listens for."""
-    sys.audit(LOADED, path, workbook, rules)
+def announce(path: Path, rules: Ruleset, changes: Changes | None = None) -> None:
+    """Say that a workbook held these rules, or `changes` to them. Only an export listens for this audit event."""
+    sys.audit(LOADED, path, rules, changes)
 
 
-def holds_a_copied_table(workbook: Document, rules: Ruleset) -> bool:
-    """Whether a workbook has rows that may be a publisher's."""
-    copied = Names(table.name for table in rules.system.tables if table.copied)
-    grids = (grid for title, grid in workbook.grids.items() if copied.get(title))
-    return any(sum(not all(map(is_blank, row)) for row in grid) > 1 for grid in grids)
+def holds_a_copied_table(rules: Ruleset, changes: Changes | None) -> bool:
+    """Whether the workbook has rows that may be a publisher's."""
+    copied = [table.name for table in rules.system.tables if table.copied]
+    if changes:
+        return any(changes[name].rows for name in copied if name in changes)
+    return any(map(rules.rows, copied))
 
 
-def rules_alone(workbook: Document, rules: Ruleset) -> bytes:
-    """The workbook as it is or, if it has other sheets, such as a party or a plot, the values of its rules' sheets."""
-    import openpyxl
+def _cells_read(sheet: Sheet) -> Edit:
+    columns = sorted(set(sheet.at.values()))
+    rows = [sheet.headings, *(cells for _, cells in sheet.rows)]
+    return Edit(added=[[row[i] for i in columns] for row in rows])
 
-    ours = Names([SETTINGS.name, *rules.tables])
-    if all(ours.get(title) for title in workbook.grids):
-        return workbook.data
-    copy, data = openpyxl.Workbook(), io.BytesIO()
-    copy.remove(copy.worksheets[0])
-    for title in filter(ours.get, workbook.grids):
-        sheet = copy.create_sheet(title)
-        for row, values in enumerate(workbook.grids[title], 1):
-            for column, value in enumerate(values, 1):
-                cell = sheet.cell(row, column, value)
-                if isinstance(value, str):
-                    cell.data_type = "s"  # never a formula
-        for (top, left), bottom in workbook.merges(title).items():
-            sheet.merge_cells(start_row=top, end_row=bottom, start_column=left + 1, end_column=left + 1)
-    copy.save(data)
+
+def _undated(workbook: Document) -> bytes:
+    """So that two exports of one notebook are the same file."""
+    data = io.BytesIO()
+    with ZipFile(io.BytesIO(workbook.data)) as old, ZipFile(data, "w") as new:
+        for name in old.namelist():
+            new.writestr(ZipInfo(name), _DATES.sub(b"", old.read(name)), ZIP_DEFLATED)
     return data.getvalue()
+
+
+def rules_alone(name: str, rules: Ruleset, changes: Changes | None) -> bytes:
+    """A workbook that reads as the author's does, without their own sheets, columns, titles, notes or comments."""
+    if not changes:
+        return _undated(workbooks.written(rules, name, None))
+    blank = documents.blank(name, tables.header(tables.SETTINGS), next(iter(changes)))
+    return _undated(saving.edited(blank, {title: _cells_read(sheet) for title, sheet in changes.items()}))

@@ -99,7 +99,7 @@ def load(
         workbook = documents.workbook(file.name, disk.read(file))
         rules = workbooks.read(workbook, lambda name: book_for(name, own, file.name))
         rules = rules.labelled(label or rules.label).loaded_from(file)
-        published.announce(file, workbook, rules)
+        published.announce(file, rules)
     else:
         raise ArmorError(f"al.load opens a system's name or an .xlsx workbook. For {file.name}, use rules.amend.")
     for name in settings:

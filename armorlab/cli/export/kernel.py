@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from armorlab.charts import outputs
 from armorlab.core import bundled
+from armorlab.core.sheets import MOST_COLUMNS
 from armorlab.files import published
 
 LOG = "files.jsonl"
@@ -43,7 +46,7 @@ class Record:
         if event == published.LOADED and published.holds_a_copied_table(*details[1:]):
             self._note("withheld", details[0])
         elif event == published.LOADED:
-            self._note("rules", details[0], published.rules_alone(*details[1:]))
+            self._note("rules", details[0], published.rules_alone(details[0].name, *details[1:]))
         elif event == "os.rename" and isinstance(details[1], str | Path):
             self._note("made", details[1])
         elif event == "open" and isinstance(details[0], str | Path):
@@ -54,6 +57,8 @@ class Record:
 
 
 def prepare() -> None:
-    """Show every chart as ours, and begin the record."""
+    """Show every chart as ours and every table's cells whole, and begin the record."""
+    pd.options.display.max_colwidth = None
+    pd.options.display.max_columns = MOST_COLUMNS
     outputs.everywhere()
     sys.addaudithook(Record(Path(os.environ[outputs.EXPORT])).hear)
