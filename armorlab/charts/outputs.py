@@ -25,7 +25,9 @@ SCALE = 1.5
 INK, SOFT_INK = "#222222", "#555555"
 """Whatever is drawn in these takes the page's text colour, so that it shows in a light theme and in a dark one."""
 APART: dict[str, Any] = dict.fromkeys(("color", "fill", "strokeDash", "shape", "size", "opacity"), "independent")
-_CONCATS = ("hconcat", "vconcat", "concat")
+CONCATS = ("hconcat", "vconcat", "concat")
+HOLDERS = (*CONCATS, "layer", "spec")
+"""The keys under which a chart holds others."""
 _TEXT = {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelColor": INK, "titleColor": INK}
 STYLE = {
     "background": "#FFFFFF",
@@ -48,13 +50,16 @@ STYLE = {
 }
 
 
-def styled(chart: Any) -> dict[str, Any]:
-    """A chart's Vega-Lite, in armorlab's style where the chart sets none of its own."""
-    with alt.data_transformers.enable("default", max_rows=None):
-        spec: dict[str, Any] = chart.to_dict(validate=False)
+def _in_style(spec: dict[str, Any]) -> dict[str, Any]:
     if "datasets" in spec:  # Altair leaves NaN among text, and on its way to an exported page that becomes "nan"
         spec["datasets"] = json.loads(json.dumps(spec["datasets"]), parse_constant=lambda _: None)
     return spec | {"config": alt.utils.update_nested(STYLE, spec.get("config", {}), copy=True)}
+
+
+def styled(chart: Any) -> dict[str, Any]:
+    """A chart's Vega-Lite, in armorlab's style where the chart sets none of its own."""
+    with alt.data_transformers.enable("default", max_rows=None):
+        return _in_style(chart.to_dict(validate=False))
 
 
 def themed(spec: dict[str, Any]) -> dict[str, Any]:
@@ -68,8 +73,9 @@ def themed(spec: dict[str, Any]) -> dict[str, Any]:
             return {k: v if k in ("datasets", "values", "range") else follow(v) for k, v in part.items()}
         return "currentColor" if part in (INK, SOFT_INK) else part
 
-    if spec.get("background", STYLE["background"]) != STYLE["background"]:
-        return spec
+    background = spec.get("background") or spec.get("config", {}).get("background", STYLE["background"])
+    if background != STYLE["background"]:
+        return spec | {"background": background}
     return {**follow(spec), "background": "transparent"}
 
 
@@ -154,7 +160,7 @@ def offline(chart: AnyChart) -> AnyChart:
     return _marked(chart, _Offline)
 
 
-def _inner(chart: Any, keys: tuple[str, ...] = (*_CONCATS, "layer", "spec")) -> list[Any]:
+def _inner(chart: Any, keys: tuple[str, ...] = HOLDERS) -> list[Any]:
     found = [chart._get(key, []) for key in keys] if isinstance(chart, alt.SchemaBase) else []
     return [each for part in found for each in (part if isinstance(part, list | tuple) else [part])]
 
@@ -165,7 +171,7 @@ def _holds(chart: Any, mark: type) -> bool:
 
 def _keep_apart(chart: Any, spec: dict[str, Any]) -> None:
     """Give charts that stand beside ours their own colours and legends, unless the user has said otherwise."""
-    for key in _CONCATS:
+    for key in CONCATS:
         if key in spec and any(_holds(each, _Ours) for each in _inner(chart, (key,))):
             if not {"scale", "legend"} & set(spec.get("resolve", {})):
                 spec["resolve"] = spec.get("resolve", {}) | {"scale": dict(APART)}
@@ -193,5 +199,5 @@ alt.TopLevelMixin._repr_mimebundle_ = _show  # type: ignore[method-assign, assig
 
 def everywhere() -> None:
     """Make every Altair chart show as ours do. Only the kernels of `export` and `refresh` call this."""
-    alt.renderers.register("armorlab", lambda spec, **_: bundle(spec, f"<chart {digest(spec)}>"))
+    alt.renderers.register("armorlab", lambda spec, **_: bundle(_in_style(spec), f"<chart {digest(spec)}>"))
     alt.renderers.enable("armorlab")

@@ -82,6 +82,6 @@ if (!window.armorlabCopies) {
   window.addEventListener("click", copyOnPress, true);
   for (const card of document.querySelectorAll("main.armorlab-page [data-markdown]")) card.append(copyButton());
   for (const table of document.querySelectorAll("main.armorlab-page table:not([data-markdown] *, .armorlab-panel *)")) {
-    if (table.rows.length) (table.closest(".armorlab-table") ?? table).after(copyButton());
+    if (table.rows.length) (table.closest(".armorlab-table, .armorlab-scrolls") ?? table).after(copyButton());
   }
 }

@@ -1,11 +1,4 @@
 // Draws a panel's plots once, then only swaps their rows. Python has already escaped all text in `above` and `below`.
-function stackWideTables(el) {
-  const tables = [...el.querySelectorAll(".armorlab-table:not(details:not([open]) *)")];
-  for (const table of tables) table.classList.remove("armorlab-stacked");
-  const wide = tables.filter((table) => table.scrollWidth > table.clientWidth + 1);
-  for (const table of wide) table.classList.add("armorlab-stacked");
-}
-
 function render({ model, el }) {
   const [above, holder, below] = ["above", "chart", "below"].map((name) => {
     const part = el.appendChild(document.createElement("div"));

@@ -15,9 +15,16 @@ from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.charts.vega_script import vega_script
 from armorlab.render import html
 
-_SCRIPTS = ("keys.js", "connection.js", "copy.js", "patch.js", "live_plot.js", "live.js")
+_SCRIPTS = ("keys.js", "connection.js", "copy.js", "tables.js", "patch.js", "live_plot.js", "live.js")
 _STYLES = ("live.css", "wardrobe.css", "copy.css")
-STYLES = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _STYLES)
+
+
+def sources(*names: str) -> str:
+    """Some of the panels' scripts or style sheets, as one."""
+    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
+
+
+STYLES = sources(*_STYLES)
 
 
 class View(NamedTuple):
@@ -33,8 +40,7 @@ class View(NamedTuple):
 @cache
 def script() -> str:
     """Our scripts with Vega built in, so that nothing is fetched."""
-    ours = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    return "\n".join([vega_script(), *ours])
+    return "\n".join([vega_script(), sources(*_SCRIPTS)])
 
 
 def _json(rows: Rows) -> str:

@@ -121,6 +121,7 @@ class LivePlot {
     view.addEventListener("click", (_, item) => item?.datum?.pick != null && this.onPick(item.datum.pick));
     this.close();
     this.box.replaceChildren(target);
+    if (!this.stretches) this.box.style.setProperty("--own-width", `${target.querySelector("svg").getAttribute("width")}px`);
     this.view = view;
   }
 

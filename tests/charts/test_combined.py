@@ -102,3 +102,8 @@ def test_an_exported_page_stretches_a_plot_but_not_a_figure(made):
 def test_rows_in_a_file_are_left_for_the_browser_to_read(made):
     own = alt.Chart("mine.csv").mark_point().encode(x="x:Q")
     assert "mine.csv" in str((own | made["ours"])._repr_mimebundle_()[0][outputs.VEGA])
+
+
+def test_a_chart_with_a_background_of_its_own_keeps_it_and_its_ink(made):
+    spec = outputs.themed(outputs.styled(made["own"].configure(background="ivory")))
+    assert (spec["background"], spec["config"]["axis"]["labelColor"]) == ("ivory", outputs.INK)

@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -152,10 +153,74 @@ def test_other_files_go_in_when_asked_for_and_two_exports_are_alike(chromium, tm
     first = export(path, "--attach", "party.csv").read_bytes()
     assert export(path, "--attach", tmp_path / "party.csv").read_bytes() == first and b"damage_stopped" in first
     page = opened(chromium, path.with_suffix(".html"))
-    for name in ("party.csv", "house.xlsx"):
-        assert downloaded(page, name) == (tmp_path / name).read_bytes()
+    assert downloaded(page, "party.csv") == (tmp_path / "party.csv").read_bytes()
     assert page.title() == "note" and "not included" not in page.inner_text("footer")
     assert cli.main(["export", str(path), "--attach", "absent.csv"]) == 1
+
+
+def test_a_workbook_is_published_without_the_authors_columns_notes_or_comments(chromium, tmp_path):
+    al.load("piecemeal").amend(pieces={"mail byrnie": {"av": 72}}).save(tmp_path / "whole.xlsx")
+    whole, few = openpyxl.load_workbook(tmp_path / "whole.xlsx"), openpyxl.Workbook()
+    few.active.title = "Pieces"
+    few.active.append(["secret title"])
+    few.active.append(["Item", "Armor value", "Material", "Coverage", "Aside"])
+    few.active.append(["mail byrnie", 61, "mail", "chest", "secret aside"])
+    for name, book, sheet, top in (("whole", whole, whole["pieces"], 1), ("few", few, few.active, 2)):
+        column = sheet.max_column + 1
+        sheet.cell(top, column, "GM notes")
+        sheet.cell(top + 1, column, "secret curse")
+        sheet.cell(top + 1, 1).comment = openpyxl.comments.Comment("secret comment", "secret author")
+        book.properties.creator = "secret author"
+        book.save(tmp_path / f"{name}.xlsx")
+    columns = {"Item": "piece", "Aside": None}
+    cell = f"import armorlab as al\nal.load('whole.xlsx').amend('few.xlsx', columns={columns});"
+    page = opened(chromium, export(browser.write_notebook(tmp_path / "note.ipynb", cell)))
+    (tmp_path / "reader").mkdir()
+    for name in ("whole.xlsx", "few.xlsx"):
+        (tmp_path / "reader" / name).write_bytes(downloaded(page, name))
+        with zipfile.ZipFile(tmp_path / "reader" / name) as parts:
+            assert not [part for part in parts.namelist() if re.search(b"secret|GM notes", parts.read(part))]
+    authors, readers = (
+        al.load(folder / "whole.xlsx").amend(folder / "few.xlsx", columns=columns)
+        for folder in (tmp_path, tmp_path / "reader")
+    )
+    assert readers == authors and readers.wear("mail byrnie").stats().av == 61
+    assert al.load(tmp_path / "reader/whole.xlsx").wear("mail byrnie").stats().av == 72
+
+
+def test_tables_and_joined_charts_can_be_read_on_a_phone(chromium, tmp_path):
+    long = "quilt gambeson; mail hauberk; mail mantle; mail leggings; leather calf boots"
+    cells = [
+        f"import altair as alt, armorlab as al\nrules = al.load('piecemeal')\nkit = rules.wear({long!r})",
+        "rules.amend(pieces={'quilt gambeson': {'price': 1485, 'coverage': 'chest, abdomen, back'}})",
+        "import pandas as pd\npd.DataFrame({'pieces': [str(kit)] * 2, 'av': [1, 2]})",
+        "pd.DataFrame({'av': [1, 2]}, index=[14, 15])",
+        "own = alt.Chart(pd.DataFrame({'x': [1, 2]})).mark_point().encode(x='x').properties(width=500)",
+        "al.charts.wear(kit) | own",
+        "own & (own | own)",
+        "(own | own).properties(title='Both')",
+    ]
+    page = opened(
+        chromium,
+        export(browser.write_notebook(tmp_path / "note.ipynb", *cells), "--hide-code"),
+        width=390,
+        scheme="dark",
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    inks = page.locator(".chart svg text").evaluate_all("all => all.map(text => getComputedStyle(text).fill)")
+    assert set(inks) == {"rgb(232, 232, 232)"}
+    expect(page.locator(".armorlab-stacked")).to_have_count(1)
+    numbered, labelled = page.locator(".dataframe").all()
+    assert numbered.locator("tbody tr").first.locator("*").all_inner_texts() == [
+        str(al.load("piecemeal").wear(long)),
+        "1",
+    ]
+    assert labelled.locator("tbody th").all_inner_texts() == ["14", "15"]
+    scales = page.locator(".chart svg.marks").evaluate_all(
+        "all => all.map(s => s.clientWidth / s.getAttribute('width'))"
+    )
+    assert len(scales) == 7 and min(scales[:-1]) > 0.99 and scales[-1] > 0.65
+    assert page.errors == []
 
 
 def test_an_attack_table_is_not_published_unasked(tmp_path, capsys):

@@ -149,7 +149,7 @@ def test_the_printed_export_command_works_in_the_terminal(chromium, server, home
         while not (home / "said").exists() and time.monotonic() < deadline:
             page.wait_for_timeout(100)
         assert page.get_by_text("Jupyter news").count() == 0
-    assert (home / "said").read_text() == "Wrote 14-write-up.html\n"
+    assert (home / "said").read_text() == "Wrote 14-write-up.html\nReaders can download 14-write-up.ipynb from it.\n"
     assert "Putting on mail" in (folder / "14-write-up.html").read_text()
 
 

@@ -24,6 +24,7 @@ from armorlab.render import markdown
 
 LEFT_OFF = "remove-cell"
 """The tag by which Jupyter's own tools leave a cell out."""
+LONG = 30
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
@@ -87,6 +88,18 @@ def _mend_links(main: Any, files: Mapping[str, str]) -> None:
             link.drop_tag()
 
 
+def _tidy_frame(table: Any) -> None:
+    """A DataFrame loses row numbers that say nothing, gives long text room, and shows when it can be scrolled."""
+    heads, labels = table.xpath("thead/tr/th[1]"), table.xpath("tbody/tr/th")
+    if [cell.text or "" for cell in (*heads, *labels)] == ["", *map(str, range(len(labels)))]:
+        for cell in (*heads, *labels):
+            cell.drop_tree()
+    for cell in table.xpath(f"tbody/tr/td[string-length() > {LONG}]"):
+        cell.classes.add("long")
+    table.addprevious(holder := lxml.html.Element("div", {"class": "armorlab-scrolls"}))
+    holder.append(table)
+
+
 def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes], left_out: Collection[str]) -> str:
     """The whole page."""
     macros: Any = _template().module
@@ -103,7 +116,9 @@ def page(notebook: Any, path: Path, hide_code: bool, carried: Mapping[str, bytes
     heading = main.xpath("(.//*[@class='prose']//*[self::h1 or self::h2 or self::h3])[1]")
     for card in main.find_class("armorlab-card"):
         card.set("data-markdown", markdown.of_element(card))
-    script = Path(live.__file__).with_name("copy.js").read_text(encoding="utf-8")
+    for table in main.find_class("dataframe"):
+        _tidy_frame(table)
+    script = live.sources("copy.js", "tables.js")
     if any(kind == "screens" for kind, _ in blocks):
         script = "\n".join([live.script(), _source("page.js")])
     colours = [HtmlFormatter(style=style).get_token_style_defs(".highlight") for style in ("default", "github-dark")]

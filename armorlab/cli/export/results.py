@@ -11,6 +11,7 @@ from armorlab.cli.refresh import WIDGET
 from armorlab.core.fields import show
 
 NEEDS_JUPYTER = "This part works only in the running notebook."
+FIXED = "These controls move only in the running notebook."
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
 
 
@@ -87,6 +88,8 @@ class Results:
         elif kind == "OutputModel":
             yield from self.of(state["outputs"])
         elif "children" in state:
+            if "widget-interact" in state.get("_dom_classes", ()):
+                yield Block("setting", ("", FIXED))
             titles = dict(enumerate(state.get("titles", ())))
             for i, child in enumerate(state["children"]):
                 if titles.get(i):

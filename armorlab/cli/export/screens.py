@@ -43,21 +43,41 @@ def _stretches(plot: Mapping[str, Any]) -> bool:
     return isinstance(plot.get("width"), int | float) and not is_faceted and not is_figure
 
 
-def _in_rows(spec: dict[str, Any]) -> dict[str, Any]:
-    """A chart as rows of plots. Only those that share no legend and no control can be parted, to wrap on a phone."""
-    parts = [spec, *spec.get("vconcat", [])]
-    are_apart = all(part.get("resolve", {}).get("scale", {}).get("color") == "independent" for part in parts)
-    in_rows = parts[1:] and all("hconcat" in row and "title" not in row for row in parts[1:])
-    if are_apart and in_rows and not {"params", "title", "transform"} & set(spec):
-        return spec
-    return {"vconcat": [{"hconcat": [spec]}]}
+def _has_a_legend(part: Any) -> bool:
+    if isinstance(part, list):
+        return any(map(_has_a_legend, part))
+    if not isinstance(part, dict):
+        return False
+    channels = part.get("encoding", {})
+    is_keyed = any(
+        "value" not in channels[name] or "condition" in channels[name] for name in outputs.APART if name in channels
+    )
+    return is_keyed or any(_has_a_legend(part.get(key)) for key in outputs.HOLDERS)
+
+
+def _parts(spec: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """The charts that a concatenation holds, if they share no legend, axis, title or control; else the whole."""
+    scales, parts = spec.get("resolve", {}).get("scale", {}), spec.get(key, [])
+    are_apart = scales.get("color") == "independent" or sum(map(_has_a_legend, parts)) < 2
+    if not parts or not are_apart or "shared" in scales.values() or {"params", "title", "transform"} & set(spec):
+        return [spec]
+    shared = {name: spec[name] for name in ("data", "background") if name in spec}
+    return [each for part in parts for each in _parts(shared | part, key)]
+
+
+def _side_by_side(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    parts = next((_parts(spec, key) for key in outputs.CONCATS if key in spec), [spec])
+    return parts if parts == [spec] else [plot for part in parts for plot in _side_by_side(part)]
 
 
 def of_chart(spec: dict[str, Any]) -> Screens:
-    """From Vega-Lite."""
-    rows = _in_rows(outputs.themed(spec))
-    about = [[{"stretches": _stretches(plot), "rows": []} for plot in row["hconcat"]] for row in rows["vconcat"]]
-    screen = {"spec": json.dumps(rows | {"usermeta": {"plots": about}}), "rows": {}, "above": "", "below": ""}
+    """From Vega-Lite. It is parted into rows of plots, which can wrap on a phone."""
+    themed = outputs.themed(spec)
+    shared = {name: themed.pop(name) for name in ("$schema", "config", "datasets") if name in themed}
+    rows = [_side_by_side(row) for row in _parts(themed, "vconcat")]
+    about = [[{"stretches": _stretches(plot), "rows": []} for plot in row] for row in rows]
+    laid_out = shared | {"vconcat": [{"hconcat": row} for row in rows], "usermeta": {"plots": about}}
+    screen = {"spec": json.dumps(laid_out), "rows": {}, "above": "", "below": ""}
     return Screens(_packed(positions.packed([], [screen])), *_picture(spec))
 
 
