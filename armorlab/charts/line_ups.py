@@ -1,6 +1,8 @@
 """Charts that take one kit or several. One kit gets the fuller drawing that its panel has."""
 
+import math
 from collections.abc import Iterable
+from itertools import pairwise
 from textwrap import wrap
 from typing import Any
 
@@ -60,7 +62,9 @@ def body(kit: Kits, title: str | None = None, zoom: float | None = None, stat: s
     kits, zoom = _named(kit), zoom or 1
     letters, across = max(int(figure.WIDTH * zoom / _TITLE_LETTER), 12), max(int(_ROOM / (figure.WIDTH * zoom + 24)), 1)
     names, every, plots = list(kits), list(kits.values()), []
-    for row in (names[i : i + across] for i in range(0, len(names), across)):
+    count = math.ceil(len(names) / across)
+    ends = [len(names) // count * i + min(i, len(names) % count) for i in range(count + 1)]  # even rows, longest first
+    for row in (names[start:end] for start, end in pairwise(ends)):
         words = (f"{title}: {name}" if title else name for name in row)
         titles = [wrap(each, letters, max_lines=3, placeholder="\u2026") for each in words]
         level = [each + [""] * (max(map(len, titles)) - len(each)) for each in titles]

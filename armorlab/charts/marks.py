@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -14,6 +14,7 @@ from armorlab.render import figure
 
 SHARE = ".0%"
 _WHOLE = "datum.value % 1 ? '' : datum.label"
+_DASHES = [[1, 0], [8, 4], [4, 8], [2, 10]]
 
 
 class Axis(NamedTuple):
@@ -47,6 +48,18 @@ def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
         raise ArmorError(f"This chart draws the rows that {source} gives. Pass those, with their columns.")
     return pd.DataFrame({ours: frame[theirs].array for ours, theirs in names.items()}, frame.index)
+
+
+def lying_over(paths: Mapping[Any, Iterable[tuple[Any, Any]]]) -> dict[Any, int]:
+    """For each line of (x, y) points, in the order of drawing, how many earlier ones it would hide or be lost on."""
+    drawn = [{(x, round(y, 9)) for x, y in path if pd.notna(y)} for path in paths.values()]
+    counts = (sum(bool(a & b) and (a <= b or b <= a) for b in drawn[:i]) for i, a in enumerate(drawn))
+    return {name: min(count, len(_DASHES) - 1) for name, count in zip(paths, counts, strict=True)}
+
+
+def dashes() -> Any:
+    """Gaps in each line whose `over`, from `lying_over`, is above 0. The lines beneath show through them."""
+    return alt.StrokeDash("over:O", scale=alt.Scale(domain=list(range(len(_DASHES))), range=_DASHES), legend=None)
 
 
 def _legend(title: str, count: int = 4) -> Any:
@@ -155,7 +168,7 @@ def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, ste
 
 def _draw_shifts(rows: Data, words: Data, ends: tuple[str, str], width: int) -> Chart:
     def at(field: str) -> Any:
-        axis = alt.Axis(format=",d", tickMinStep=1, labelExpr=_WHOLE)
+        axis = alt.Axis(format=",d", tickMinStep=1, labelExpr=_WHOLE, labelSeparation=8)
         return alt.X(f"{field}:Q", title=None, axis=axis, scale=alt.Scale(zero=False, padding=24, nice=False))
 
     y = alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, grid=True))

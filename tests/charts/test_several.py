@@ -1,12 +1,13 @@
 """Charts of many kits and attackers, judged by what Vega draws."""
 
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations, product
 
 import pytest
 import vl_convert
 
 import armorlab as al
 from armorlab.charts import outputs
+from armorlab.charts.marks import shifts
 from tests import defined
 from tests.charts.test_charts import TOPO, A, D, I, P, Z, rows
 
@@ -112,6 +113,11 @@ def test_each_kit_wears_down_on_a_line_of_its_own():
     assert {(0, 13), (10, -5), (40, -20), (50, 1)} <= own and max(own)[0] < 100
 
 
+@pytest.mark.parametrize(("count", "across"), [(1, [1]), (3, [3]), (4, [2, 2]), (5, [3, 2]), (7, [3, 2, 2])])
+def test_rows_of_figures_are_even(count, across):
+    assert [len(row.hconcat) for row in al.charts.body([TOPO] * count).vconcat] == across
+
+
 def test_figures_side_by_side_share_their_shades():
     harn = SYSTEMS["harn"]
     thick = harn.amend(pieces={"cloth cap": {"blunt": 900}, "cloth hood": {"blunt": 450}})
@@ -143,6 +149,18 @@ OVERLAPS = """svg => {
   const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   return texts.flatMap(([word, box], i) => texts.slice(i + 1).filter(o => meet(box, o[1])).map(o => [word, o[0]]));
 }"""
+
+
+def test_prices_on_the_axis_of_a_change_stand_apart(chromium):
+    page = chromium.new_page()
+    for (before, after), width in product([(120, 980), (1378, 1400), (900, 2900), (12_000, 19_500)], (200, 400, 640)):
+        plot = shifts([{"label": "knight", "before": before, "after": after}], "Which?", "Price", ("a", "b"), width)
+        page.set_content(vl_convert.vegalite_to_svg(outputs.styled(plot.chart())))
+        shown = page.locator(".role-axis-label text[opacity='1']").filter(has_not_text="knight")
+        boxes = [each.bounding_box() for each in shown.all()]
+        gaps = [right["x"] - left["x"] - left["width"] for left, right in pairwise(boxes)]
+        assert gaps and min(gaps) >= 6, (before, after, width)
+    page.close()
 
 
 def test_no_two_labels_of_a_ranking_meet(chromium):
