@@ -11,7 +11,7 @@ import pandas as pd
 from armorlab.analysis.design.cells import spoken
 from armorlab.analysis.design.variations import MOST_LINES, Variations, is_share
 from armorlab.analysis.design.what_if import REFUSED
-from armorlab.charts.marks import SHARE, Axis, columns, number_axis
+from armorlab.charts.marks import SHARE, Axis, columns, dashes, lying_over, number_axis
 from armorlab.charts.plots import BLUE, GREY, INK, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field, show
@@ -52,7 +52,7 @@ def _draw_lines(
     across = x.on(alt.X, "x")
     up = y.on(alt.Y, "y").scale(domain=list(y.domain or ()), padding=12, nice=False, zero=False)
     base = alt.Chart(rows).encode(across, up, color=_colour(legend, series), detail="series:N")
-    lines = base.mark_line(strokeWidth=2, invalid="break-paths-show-domains")
+    lines = base.mark_line(strokeWidth=2, invalid="break-paths-show-domains").encode(dashes())
     points = base.mark_circle(size=30, opacity=int(dots)).encode(tooltip=_tips(x.title, y, legend))
     if 1 < len(series) <= MOST_LINES:  # each line's dots are smaller than the last's, so that one cannot hide another
         sizes = [round((4 + 7 * i / (len(series) - 1)) ** 2) for i in reversed(range(len(series)))]
@@ -94,13 +94,24 @@ def _finite(value: Any) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
+def _stacked(points: list[dict[str, Any]], series: tuple[str, ...]) -> list[dict[str, Any]]:
+    """The points in the legend's order, so that smaller dots and dashed lines are drawn on top."""
+    order = {name: i for i, name in enumerate(series)}
+    points = sorted(points, key=lambda point: order.get(point["series"], 0))
+    paths: dict[str, list[tuple[Any, Any]]] = {}
+    for point in points:
+        paths.setdefault(point["series"], []).append((point["x"], point["y"]))
+    over = lying_over(paths)
+    return [point | {"over": over[point["series"]]} for point in points]
+
+
 class Drawing:
     """Draws some variations, at any values of the causes that are not on the axis or in the legend."""
 
     def __init__(self, found: Variations, width: int) -> None:
         self._found, x, by = found, found.x, found.by
         values = [value for row in found.records if (value := _finite(row[found.y])) is not None]
-        series = tuple(found.worded(by, value) for value in found.causes[by]) if by else ()
+        self._series = series = tuple(found.worded(by, value) for value in found.causes[by]) if by else ()
         self._is_lines = found.is_number(x) and len(found.causes[x]) > 1
         y = _axis(found.title(found.y), values, found.y in found.shares, from_zero=not self._is_lines)
         self._fixed = {"y": y, "legend": found.title(by) if by else "", "series": series, "width": _WIDTH.read(width)}
@@ -132,7 +143,8 @@ class Drawing:
         if marked is None and self._is_lines and (now := found.now(x)) is not None:
             is_within = found.causes[x][0] <= now <= found.causes[x][-1]
             mark = [{"x": now, "y": None, "words": "now"}] * is_within
-        data = {"rows": self._points(found.where(position)), "mark": mark}
+        points = self._points(found.where(position))
+        data = {"rows": _stacked(points, self._series) if self._is_lines else points, "mark": mark}
         return Plot(_draw_lines if self._is_lines else _draw_bars, data, self._fixed | {"title": title})
 
     def question(self) -> str:
@@ -206,6 +218,21 @@ def _draw_tornado(rows: Data, title: Any, x: Axis, width: int) -> Chart:
     return alt.layer(bars, values, now).properties(title=title, width=width, height=alt.Step(12))
 
 
+def _draw_unmoved(rows: Data, title: Any, x: Axis, width: int) -> Chart:
+    down = alt.Y("label:N", title=None, axis=alt.Axis(ticks=False, labelPadding=10))
+    base = alt.Chart(rows).encode(x.on(alt.X, "now"), down)
+    layers = base.mark_circle(size=90, color=BLUE, opacity=1), base.mark_text(align="left", dx=9).encode(text="words:N")
+    return alt.layer(*layers).properties(title=title, width=width, height=alt.Step(30))
+
+
+def _written(values: list[float], share: bool) -> list[str]:
+    """Figures with no more decimals than it takes to tell them apart, and a near thing from a certainty."""
+    apart = {round(value, 9) for value in (*values, 0, *[1] * share)}
+    forms = [f".{places}%" if share else f",.{places + 2}f" for places in range(8)]
+    form = next((form for form in forms if len({format(value, form) for value in apart}) == len(apart)), forms[-1])
+    return [format(value, form) if share else format(value, form).rstrip("0").rstrip(".") for value in values]
+
+
 def guesswork(rows: pd.DataFrame, top: int = 12, width: int = 460) -> Plot:
     """How much does a result rest on guesses? Each bar ends where the result goes when one number is moved.
 
@@ -228,17 +255,26 @@ def guesswork(rows: pd.DataFrame, top: int = 12, width: int = 460) -> Plot:
         for way in ("down", "up")
         if _finite(row[f"to_{way}"]) not in (None, row["now"])
     ]
-    values, name = [bar[end] for bar in bars for end in ("to", "now")], about.get("name", "result")
-    axis = _axis(about.get("title") or spoken(name), values, bool(values) and is_share(name, values))
-    origin = about.get("origin", "inferred")
+    now = about.get("result") if found.empty else found["now"].iloc[0]
+    if now is None:
+        raise ArmorError("There are no rows to draw. Pass those that al.guesswork gives.")
+    values, name = [now, *moving["to_down"].dropna(), *moving["to_up"].dropna()], about.get("name", "result")
+    share, origin, width = is_share(name, values), about.get("origin", "inferred"), _WIDTH.read(width)
+    stands, low, high = _written([now, min(values), max(values)], share)
     notes = [
+        f"It is {stands}, and goes from {low} to {high}" if bars else f"It is {stands}, and stays there",
         f"{len(moving):,} of {len(found):,} {origin} numbers move it"
-        + (f"; these are the first {top}" * (len(moving) > top))
+        + (f"; these are the first {top}" * (len(moving) > top)),
     ]
-    if "step" in about:
+    if "step" in about and len(found):
         notes.append(f"Each is moved in turn by {about['step']}")
     if REFUSED in rows and (refused := rows[REFUSED].notna().sum()):
         notes.append(f"For {refused:,} of them, a move is refused and left out")
+    notes.append("Only numbers in tables are moved, not rulings or settings")
+    notes.append("It may rest on those too; al.what_if varies settings")
     title = alt.Title(f"How much does this rest on {origin} numbers?", subtitle=[f"{note}." for note in notes])
-    frame = pd.DataFrame(bars, columns=["label", "way", "lane", "now", "to", "value"])
-    return Plot(_draw_tornado, {"rows": frame}, {"title": title, "x": axis, "width": _WIDTH.read(width)})
+    axis = _axis(about.get("title") or spoken(name), values if bars else [now, *[1] * share], share, not bars)
+    fixed = {"title": title, "x": axis, "width": width}
+    if not bars:
+        return Plot(_draw_unmoved, {"rows": [{"label": "As it stands", "now": now, "words": stands}]}, fixed)
+    return Plot(_draw_tornado, {"rows": bars}, fixed)

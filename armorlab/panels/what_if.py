@@ -28,7 +28,7 @@ class WhatIf(Panel):
         self._found, self._drawing = found, Drawing(found, 720)
         labels = found.labels([found.x, *found.others])
         self._sliders = {name: self.on(self._slider(name, label)) for name, label in labels.items()}
-        self._figures = list(dict.fromkeys([found.y, *found.moving]))[:MOST_FIGURES]
+        self._figures = found.figures()[:MOST_FIGURES]
         self.children = (controls.grid(self._sliders.values(), 2), self.live)
         self.refresh()
 
@@ -78,6 +78,8 @@ class WhatIf(Panel):
         found, others = self._found, self.position
         above, below = self._numbers(found.where(others))
         marked = others.pop(found.x)
+        if left_out := [found.title(name) for name in found.moving if name not in self._figures]:
+            below += html.note(f"Not shown: {'; '.join(left_out)}.")
         below += "".join(html.note(f"{found.title(name)} = {value}") for name, value in found.held.items())
         return View([[self._drawing.plot(others, self._drawing.question(), [marked])]], above, below)
 

@@ -10,6 +10,7 @@ import pytest
 
 import armorlab as al
 from armorlab.charts import outputs
+from tests.charts.test_several import marks
 
 HITS, FLOOR, HAUBERK = "constants.hits_per_wear", "armor_types.14.min_av", "pieces.mail hauberk.av"
 
@@ -21,6 +22,10 @@ def worn(rules):
 def points(chart):
     chart.to_dict(validate=True)
     return [row for rows in outputs.styled(chart)["datasets"].values() for row in rows if "label" in row]
+
+
+def subtitle(chart):
+    return " ".join(outputs.styled(chart)["title"]["subtitle"])
 
 
 def words(panel):
@@ -135,3 +140,70 @@ def test_the_tornado_has_a_bar_for_each_move_that_matters(impact, dicerank):
     }
     sure = al.charts.guesswork(al.guesswork(dicerank, lambda rules: rules.wear().stats().points, origin="house"))
     assert "0 of 0 house numbers" in json.dumps(outputs.styled(sure)) and sure._repr_mimebundle_()
+
+
+def test_the_tornado_states_the_result_and_its_whole_range(impact):
+    # Soak 6 lets (1 + 2 + 3) / 8 through, of a mean of 5.5; soak 5 lets 10 / 8 through, and soak 7 lets 3 / 8.
+    rows = al.guesswork(impact, lambda rules: al.odds(rules.wear("soldier"), damage="1d8+1").stopped)
+    assert "It is 86%, and goes from 77% to 93%." in subtitle(al.charts.guesswork(rows, top=1))
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "step", "said"),
+    [
+        ("hit", 0.5, 0.001, "50.1%, and goes from 50.0% to 50.2%"),
+        ("hit", 0.9, 0.049, "94.9%, and goes from 90.0% to 99.8%"),
+        ("price", 1000, 100, "1,100, and goes from 1,000 to 1,200"),
+        ("price", -1, 0.5, "-0.5, and goes from -1 to 0"),
+    ],
+)
+def test_rounding_hides_no_move(impact, name, base, step, said):
+    rows = al.guesswork(impact, lambda rules: {name: base + step * int(rules["pieces"].armor_class["helm"])})
+    assert f"It is {said}." in subtitle(al.charts.guesswork(rows))
+
+
+@pytest.mark.parametrize("origin", ["inferred", "house"])
+@pytest.mark.parametrize(("result", "said"), [({"stopped": 0.25}, "25%"), ({"points": -40}, "-40"), (0, "0")])
+def test_a_result_that_nothing_moves_is_still_shown(dicerank, origin, result, said):
+    chart = al.charts.guesswork(al.guesswork(dicerank, lambda rules: result, origin=origin))
+    chart.to_dict(validate=True)
+    ((dot,),), ((text,),) = marks(chart, "symbol"), marks(chart, "text")
+    assert 0 <= dot["x"] <= 460 and text["text"] == said and f"It is {said}, and stays there." in subtitle(chart)
+    assert "not rulings or settings" in subtitle(chart) and "al.what_if varies settings" in subtitle(chart)
+
+
+def test_lines_that_coincide_all_show(piecemeal):
+    rows = al.what_if(piecemeal, worn, {HITS: [2, 3, 4, 5], FLOOR: [125, 105, 115]})  # the floor leaves AV alone
+    chart = al.charts.what_if(rows, "av")
+    dashes = [line[0]["strokeDash"] for line in marks(chart, "line")]
+    inked = [dash / (dash + gap) for dash, gap in dashes]
+    assert 1 == inked[0] > inked[1] > inked[2]
+    sizes = [dot["size"] for dot in marks(chart, "symbol")[0]]
+    assert sizes == sorted(sizes, reverse=True) and len(set(sizes)) == 3
+    apart = al.charts.what_if(al.what_if(piecemeal, worn, {HITS: [2, 3, 4, 5], HAUBERK: [70, 80]}), "av")
+    assert [line[0]["strokeDash"][1] for line in marks(apart, "line")] == [0, 0]
+
+
+def test_figures_come_by_how_much_they_move_and_the_rest_are_named(piecemeal):
+    def measure(rules):
+        n = rules.constant("hits_per_wear")
+        alike = {"drawn": n, "creeping": 1000 + n, "leaping_copy": n**3, "leaping": n**3, "rising": 10 + n, "still": 7}
+        return pd.DataFrame(
+            {"kit": kit, "pieces": f"cap {n}", "text": f"cap; wear={n}", "height": height} | alike
+            for kit, height in (("Ann", 5), ("Bo", 6))
+        )
+
+    said = words(al.panels.what_if(al.what_if(piecemeal, measure, {HITS: [1, 2, 3]}), "drawn"))
+    assert "Kit Drawn Leaping Rising Creeping Leaping copy Ann 2 8 12 1002 8 Bo" in said
+    assert said.endswith("Not shown: Pieces; Text; Height.")
+
+
+def test_worn_armor_shows_its_av_and_db(piecemeal):
+    def measure(rules):
+        kits = {name: rules.wear(name, quickness_bonus=15) for name in ("mail hauberk", "Topo's mail")}
+        return rules.evaluate({name: kit.after_battle(100) for name, kit in kits.items()})
+
+    said = words(al.panels.what_if(al.what_if(piecemeal, measure, {HITS: range(3, 21)})))
+    shown, left_out = said.split("Not shown:")
+    assert all(title in shown for title in ("Armor type", "Armor value", "Defensive bonus")) and "wear=" not in shown
+    assert "Pieces" in left_out and "Encumbers as" in left_out

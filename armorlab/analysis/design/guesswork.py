@@ -129,6 +129,7 @@ def guesswork(
     rows = rows if rows[what_if.REFUSED].notna().any() else rows[COLUMNS]
     rows.attrs["guesswork"] = {
         "name": name,
+        "result": now,
         "title": what_if.titles(rules).get(name),
         "step": _step_words(moves, *sizes),
         "origin": listed(origins, "or"),

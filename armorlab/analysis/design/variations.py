@@ -1,5 +1,6 @@
 """The rows of `what_if` as a chart or a panel reads them: which columns are causes, and which are results."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from armorlab.core.names import Names, listed, numbered, quote
 MOST_LINES = 8
 """As many as there are colours. Past that, only numbers can be told apart, by shade."""
 SHARES = ("hit", "stopped", "standing", "chance", "critical")
+_LABELS = ("kit", "pieces", "origin", "system", "unit")
+_LONGEST_WORDS = 20
 
 
 def is_share(name: str, values: Iterable[float]) -> bool:
@@ -23,6 +26,23 @@ def is_share(name: str, values: Iterable[float]) -> bool:
 
 def _numeric(column: "pd.Series[Any]") -> bool:
     return column.dropna().infer_objects().dtype.kind in "iufb" and bool(column.notna().any())
+
+
+def _is_label(name: str, column: "pd.Series[Any]") -> bool:
+    """Whether a column holds kit text, or other words that are no figure."""
+    words = (value for value in column if isinstance(value, str))
+    return any(name in _LABELS or ";" in each or len(each) > _LONGEST_WORDS for each in words)
+
+
+def _movement(column: "pd.Series[Any]", lines: list["pd.Series[str]"]) -> float:
+    """How much a result moves within a line: how often it changes and, for a number, how far. Each counts up to 1."""
+    texts = column.map(show, na_action="ignore").groupby(lines)
+    often = float(((texts.nunique() - 1).clip(lower=0) / texts.size()).max())
+    if not often or not _numeric(column):
+        return often
+    values = column.astype(float).replace([math.inf, -math.inf], math.nan)
+    within = values.groupby(lines)
+    return often + float((within.max() - within.min()).max() / (values.abs().max() or 1) if values.count() else 0)
 
 
 class Variations:
@@ -63,6 +83,23 @@ class Variations:
         self.records = rows.astype(object).where(rows.notna(), None).to_dict("records")
         self.shares = {name for name in self.results if _numeric(rows[name]) and is_share(name, rows[name].dropna())}
         self.moving = [name for name in self.results if rows[name].dropna().map(str).nunique() > 1]
+        self._rows, self._names = rows, [name for name in own if name != self.x and not self.is_number(name)]
+
+    def figures(self) -> list[str]:
+        """The results worth writing out: `y`, the headline stat, and then the rest by how much they move.
+
+        Kit text is left out, and so is what only differs from kit to kit. Of results that are always equal, the one
+        with the shortest name stands for the others, which come last.
+        """
+        rows, first = self._rows, (self.y, self._about.get("headline"))
+        lines = [rows[name].astype(str) for name in self._names] or [pd.Series("", rows.index)]
+        moves = {name: _movement(rows[name], lines) for name in self.moving if not _is_label(name, rows[name])}
+        names = list(dict.fromkeys([self.y, *(name for name in moves if moves[name])]))
+        alike: dict[tuple[Any, ...], str] = {}
+        for name in sorted(names, key=lambda name: (name not in first, len(name))):
+            alike.setdefault(tuple(show(row[name]) for row in self.records), name)
+        rest = sorted(names[1:], key=lambda name: (name not in first, name not in alike.values(), -moves[name]))
+        return [self.y, *rest]
 
     def _paths(self) -> list[str]:
         """The columns up to the last that is named for a cell, since the things varied come first."""
