@@ -4,7 +4,6 @@ A kit is a colour. Whatever else varies, but for the axis, gives a small plot fo
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from armorlab.charts.marks import Axis
+from armorlab.charts.marks import Axis, dashes, lying_over
 from armorlab.charts.plots import BLUE, GREEN, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import show
@@ -24,8 +23,6 @@ LETTER = 5.6
 _RESULTS = ("hit", "mean_damage", "stopped", "mean_rounds", "round", "standing", "taken", "chance", "unit", "origin")
 _REMARKS = ("critical", "note")
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right", "triangle-left")
-_DASHES = [[1, 0], [8, 4], [4, 8], [2, 10]]
-"""A line that lies wholly on others has gaps, through which they show."""
 _MOST_POINTS = 32
 _SMALL = (215, 140)
 
@@ -90,8 +87,7 @@ def _draw(rows: Data, asked: Question, names: tuple[str, ...], panes: int, look:
         place = alt.X("x:O", sort=None, title=x.title, axis=alt.Axis(labelAngle=-35, labelLimit=110))
         tips[1] = alt.Tooltip("x:N", title=x.title)
     base = alt.Chart().encode(place, y.on(alt.Y, "y"), colour, tooltip=tips)
-    dashes = alt.StrokeDash("over:O", scale=alt.Scale(domain=list(range(len(_DASHES))), range=_DASHES), legend=None)
-    layers = [base.mark_line(strokeWidth=2, interpolate="step-after" if asked.steps else "linear").encode(dashes)]
+    layers = [base.mark_line(strokeWidth=2, interpolate="step-after" if asked.steps else "linear").encode(dashes())]
     if look != "dense" and len(names) <= len(_SHAPES):
         # Hollow shapes show where one line lies on another.
         shape = alt.Shape("series:N", scale=alt.Scale(domain=list(names), range=list(_SHAPES)), legend=key)
@@ -124,12 +120,10 @@ def _plot(frame: pd.DataFrame, series: "pd.Series[str]", pane: "pd.Series[str]",
     rows = pd.DataFrame({"series": series, "x": x, "y": frame[asked.y[0]]}, frame.index)
     if (panes := pane.nunique()) > 1:
         rows = rows.assign(pane=pane, order=pane.factorize()[0])
-    rows["over"], paths = 0, Counter[Any]()
-    for (where, _), line in rows.groupby([pane, series], sort=False):
-        path = where, tuple(line["x"]), line["y"].round(9).to_numpy().tobytes()
-        if paths[path]:
-            rows.loc[line.index, "over"] = min(paths[path], len(_DASHES) - 1)
-        paths[path] += 1
+    rows["over"] = 0
+    for _, alike in rows.groupby(pane, sort=False):
+        paths = {name: zip(line["x"], line["y"], strict=True) for name, line in alike.groupby("series", sort=False)}
+        rows.loc[alike.index, "over"] = alike["series"].map(lying_over(paths))
     look = "dense" if rows.groupby("series")["x"].nunique().max() > _MOST_POINTS else "points"
     fixed = {"names": tuple(rows["series"].unique()), "panes": panes, "look": look if is_number(x) else "words"}
     return Plot(_draw, {"rows": rows}, fixed | {"asked": asked, "width": asked.size[0]})

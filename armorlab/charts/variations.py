@@ -270,8 +270,7 @@ def guesswork(rows: pd.DataFrame, top: int = 12, width: int = 460) -> Plot:
         notes.append(f"Each is moved in turn by {about['step']}")
     if REFUSED in rows and (refused := rows[REFUSED].notna().sum()):
         notes.append(f"For {refused:,} of them, a move is refused and left out")
-    notes.append("Only numbers in tables are moved, not rulings or settings")
-    notes.append("It may rest on those too; al.what_if varies settings")
+    notes.append("Rulings and settings are not moved, and it may rest on those too")
     title = alt.Title(f"How much does this rest on {origin} numbers?", subtitle=[f"{note}." for note in notes])
     axis = _axis(about.get("title") or spoken(name), values if bars else [now, *[1] * share], share, not bars)
     fixed = {"title": title, "x": axis, "width": width}

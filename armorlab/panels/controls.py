@@ -32,7 +32,8 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
 
 def steps(label: str, options: Iterable[Any], value: Any) -> Any:
     """A slider over a list."""
-    return widgets.SelectionSlider(options=list(options), value=value, description=label, layout=_wide())
+    slider = widgets.SelectionSlider(options=list(options), value=value, description=label, layout=_wide())
+    return slider.add_class("armorlab-steps")
 
 
 def number(label: str) -> Any:

@@ -28,8 +28,14 @@ function moveFocus(event) {
   (clicked ?? event.target.closest?.(".jp-Cell"))?.focus({ preventScroll: true });
 }
 
+// ipywidgets lets a figure be typed beside a slider over a list, but never reads it, so it would be untrue.
+function refuseTyping(event) {
+  if (event.target.closest?.(".armorlab-steps")) event.preventDefault();
+}
+
 if (!window.armorlabGuardsKeys) {
   window.armorlabGuardsKeys = true; // every panel brings this script
   window.addEventListener("keydown", guardKey, true);
   window.addEventListener("pointerdown", moveFocus, true);
+  window.addEventListener("beforeinput", refuseTyping, true);
 }

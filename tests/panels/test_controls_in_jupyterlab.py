@@ -114,6 +114,14 @@ def test_keys_work_the_controls(page):
     assert page.get_by_text("Words").is_visible()
 
 
+def test_the_figure_beside_a_slider_over_a_list_is_always_its_value(page):
+    readout = page.locator(".armorlab-steps .widget-readout")
+    was = readout.inner_text()
+    readout.click()
+    page.keyboard.type("37")
+    assert readout.inner_text() == was
+
+
 def test_the_notebook_keeps_its_shortcuts_outside_a_panel(page):
     page.locator(".jp-InputPrompt").nth(1).click()
     page.keyboard.press("m")

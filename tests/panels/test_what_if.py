@@ -169,7 +169,7 @@ def test_a_result_that_nothing_moves_is_still_shown(dicerank, origin, result, sa
     chart.to_dict(validate=True)
     ((dot,),), ((text,),) = marks(chart, "symbol"), marks(chart, "text")
     assert 0 <= dot["x"] <= 460 and text["text"] == said and f"It is {said}, and stays there." in subtitle(chart)
-    assert "not rulings or settings" in subtitle(chart) and "al.what_if varies settings" in subtitle(chart)
+    assert "Rulings and settings are not moved" in subtitle(chart)
 
 
 def test_lines_that_coincide_all_show(piecemeal):

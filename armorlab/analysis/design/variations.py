@@ -89,7 +89,7 @@ class Variations:
         """The results worth writing out: `y`, the headline stat, and then the rest by how much they move.
 
         Kit text is left out, and so is what only differs from kit to kit. Of results that are always equal, the one
-        with the shortest name stands for the others, which come last.
+        with the shortest name stands for the others. Those come last, with the stats that no card shows.
         """
         rows, first = self._rows, (self.y, self._about.get("headline"))
         lines = [rows[name].astype(str) for name in self._names] or [pd.Series("", rows.index)]
@@ -98,7 +98,8 @@ class Variations:
         alike: dict[tuple[Any, ...], str] = {}
         for name in sorted(names, key=lambda name: (name not in first, len(name))):
             alike.setdefault(tuple(show(row[name]) for row in self.records), name)
-        rest = sorted(names[1:], key=lambda name: (name not in first, name not in alike.values(), -moves[name]))
+        minor = {*self._about.get("minor", ()), *(set(names) - set(alike.values()))}
+        rest = sorted(names[1:], key=lambda name: (name not in first, name in minor, -moves[name]))
         return [self.y, *rest]
 
     def _paths(self) -> list[str]:

@@ -201,5 +201,6 @@ def what_if(rules: Ruleset, measure: Measure, vary: Mapping[Any, Any]) -> pd.Dat
         "titles": titles(rules) | {name: cell.title(rules) for name, cell in varied.items()},
         "words": {name: cell.field.words for name, cell in varied.items()},
         "headline": rules.system.headline,
+        "minor": [stat.name for stat in rules.system.stats if not stat.on_card],
     }
     return rows
