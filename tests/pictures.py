@@ -146,7 +146,7 @@ def game_masters(chromium, home):
         browser.upload(page, roster)
         says(page, "Uploaded thursday.csv.")
         table = shown(page, "table:has-text('Next danger')")
-        take(page, "guides/party", table)
+        take(page, "guides/party", table, shown(page, ".armorlab-copy").last)
 
         tab(page, "Battle and repair").click()
         for who, hits in (("Brand", 34), ("Osric", 52)):

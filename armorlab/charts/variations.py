@@ -269,7 +269,7 @@ def guesswork(rows: pd.DataFrame, top: int = 12, width: int = 460) -> Plot:
     if "step" in about and len(found):
         notes.append(f"Each is moved in turn by {about['step']}")
     if REFUSED in rows and (refused := rows[REFUSED].notna().sum()):
-        notes.append(f"For {refused:,} of them, a move is refused and left out")
+        notes.append(f"For {refused:,} of the {len(found):,}, the rules refuse a move, and it is left out")
     notes.append("Rulings and settings are not moved, and it may rest on those too")
     title = alt.Title(f"How much does this rest on {origin} numbers?", subtitle=[f"{note}." for note in notes])
     axis = _axis(about.get("title") or spoken(name), values if bars else [now, *[1] * share], share, not bars)

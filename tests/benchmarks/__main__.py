@@ -1,4 +1,4 @@
-"""Time every feature on fresh inputs, and print the tables of docs/performance.md."""
+"""Time every feature on fresh inputs, and print tables of the results. docs/performance.md has the method."""
 
 import argparse
 import importlib

@@ -92,10 +92,11 @@ def run(seed):
     code += f"al.frontier(rules, **{keywords(**one)})"
     yield "Frontier, 750 pieces", *frontiers(generate.bigger(rules, 750, seed), [one]), peak(code)
     for table in (rules, generate.bigger(rules, 750, seed)):
-        for what, asked in questions(rules, rng).items():
-            yield f"`optimize`, {what}, {len(table.positions)} pieces", *optima(table, asked)
-    asked = questions(rules, rng)["cheapest of a type"]
-    yield "`optimize`, cheapest of a type, 75 pieces, tables already read", *optima(rules, asked, anew=False)
+        kinds, size = questions(rules, rng), f"{len(table.positions)} pieces"
+        for what, asked in kinds.items():
+            yield f"`optimize`, {what}, {size}", *optima(table, asked)
+        asked = kinds["cheapest of a type"]
+        yield f"`optimize`, cheapest of a type, {size}, tables already read", *optima(table, asked, anew=False)
     yield (
         "`optimize`, top 5 by armor type within a purse",
         each(
