@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -112,16 +112,17 @@ class Campaign:
             edit = Edit(cells, [[row.get(i) for i in range(max(row) + 1)] for row in added])
         saving.store(file, was, saving.edited(document, {"": edit}))
 
+    def _holds(self, name: str, system: str) -> bool:
+        """Whether a file of the folder is a workbook of a system's rules."""
+        names = of_systems([self._system(system)])
+        with suppress(ArmorError):  # a workbook that cannot be opened may be anything at all
+            return documents.is_workbook(name) and bool(names.get(_system_of(name, disk.read(self.folder / name))))
+        return False
+
     def workbooks(self, system: str) -> list[str]:
         """The names of the folder's workbooks of house rules for a system."""
-        names, found = of_systems([self._system(system)]), []
-        for file in (file for file in _spreadsheets(self.folder) if documents.is_workbook(file)):
-            try:
-                if names.get(_system_of(file.name, disk.read(file))):
-                    found.append(file.name)
-            except ArmorError:
-                continue  # a workbook that cannot be opened may be anything at all
-        return found
+        system = self._system(system)
+        return [file.name for file in _spreadsheets(self.folder) if self._holds(file.name, system)]
 
     def in_use(self, system: str) -> str:
         """The name of the workbook that the campaign uses for a system; nothing if it uses the book."""
@@ -135,10 +136,17 @@ class Campaign:
 
     def rules(self, system: str, workbook: str | None = None) -> Ruleset:
         """A system's rules as the campaign plays them, or as one of its `workbooks` has them."""
-        book, workbook = self.books[self._system(system)], self.in_use(system) if workbook is None else workbook
+        book = self.books[self._system(system)]
+        if workbook is None:
+            workbook = self.in_use(system)
+            if workbook != BOOK:
+                published.announce_choice(self.folder / INDEX, {"format": FORMAT, self._system(system): workbook})
         if workbook == BOOK:
             return book
-        name = Names(self.workbooks(system)).find(workbook, f"workbook of {book.name} rules", self.folder.name)
+        # Other workbooks are opened only if the name is not exact, since an export tells of each file that is read.
+        is_exact = workbook in [file.name for file in _spreadsheets(self.folder)] and self._holds(workbook, system)
+        names = [workbook] if is_exact else self.workbooks(system)
+        name = Names(names).find(workbook, f"workbook of {book.name} rules", self.folder.name)
         return _rules_in(self.folder / name, disk.read(self.folder / name), book)
 
     def _kit_file(self, system: str) -> Path:

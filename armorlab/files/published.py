@@ -13,7 +13,7 @@ from armorlab.core.sheets import Sheet
 from armorlab.files import documents, saving, workbooks
 from armorlab.files.edits import Document, Edit
 
-LOADED = "armorlab.rules"
+LOADED, CHOSEN = "armorlab.rules", "armorlab.choice"
 Changes = Mapping[str, Sheet]
 _DATES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 
@@ -21,6 +21,11 @@ _DATES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 def announce(path: Path, rules: Ruleset, changes: Changes | None = None) -> None:
     """Say that a workbook held these rules, or `changes` to them. Only an export listens for this audit event."""
     sys.audit(LOADED, path, rules, changes)
+
+
+def announce_choice(index: Path, rows: Mapping[str, object]) -> None:
+    """Say which rows of a campaign's index chose its rules. Without them, a reader would get the book."""
+    sys.audit(CHOSEN, index, rows)
 
 
 def holds_a_copied_table(rules: Ruleset, changes: Changes | None) -> bool:

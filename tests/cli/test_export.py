@@ -188,6 +188,26 @@ def test_a_workbook_is_published_without_the_authors_columns_notes_or_comments(c
     assert al.load(tmp_path / "reader/whole.xlsx").wear("mail byrnie").stats().av == 72
 
 
+def test_a_reader_of_a_campaigns_write_up_gets_its_rules_and_not_the_book(chromium, tmp_path):
+    ours = al.campaign(tmp_path)
+    changes = {"adnd": {"scale_move": 6}, "dicerank": {"method": "coverage"}, "piecemeal": {"label": "unused"}}
+    for system, change in changes.items():
+        al.load(system).amend(**change).save(tmp_path / f"our {system}.xlsx")
+        ours.use(system, f"our {system}.xlsx")
+    cell = "import armorlab as al\n[al.campaign().rules(name).digest for name in ('adnd', 'dicerank')]"
+    page = opened(chromium, export(browser.write_notebook(tmp_path / "note.ipynb", cell)))
+    names = page.locator("footer a").all_inner_texts()
+    assert sorted(names) == ["campaign.csv", "note.ipynb", "our adnd.xlsx", "our dicerank.xlsx"]
+    assert "not included" not in page.inner_text("footer")
+    (tmp_path / "reader").mkdir()
+    for name in names:
+        (tmp_path / "reader" / name).write_bytes(downloaded(page, name))
+    theirs = al.campaign(tmp_path / "reader")
+    assert theirs.rules("adnd").settings["scale_move"] == 6
+    assert theirs.rules("dicerank").settings["method"] == "coverage"
+    assert theirs.rules("piecemeal") == al.load("piecemeal")
+
+
 def test_tables_and_joined_charts_can_be_read_on_a_phone(chromium, tmp_path):
     long = "quilt gambeson; mail hauberk; mail mantle; mail leggings; leather calf boots"
     cells = [

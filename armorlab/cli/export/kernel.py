@@ -23,7 +23,8 @@ class Record:
     def __init__(self, place: Path) -> None:
         self._place, self._folder = place, Path.cwd()
         self._log = (place / LOG).open("w", encoding="utf-8", buffering=1)
-        self._seen: set[tuple[str, Path]] = set()
+        self._seen: set[tuple[str, Path, int]] = set()
+        self._choices: dict[Path, dict[str, object]] = {}
 
     def _is_the_authors(self, path: Path) -> bool:
         """Whether a file is in the notebook's folder, and no part of a program or of a hidden store."""
@@ -31,11 +32,11 @@ class Record:
             return False
         return not any(part.startswith((".", "__pycache__")) for part in path.relative_to(self._folder).parts)
 
-    def _note(self, kind: str, given: Any, data: bytes = b"") -> None:
+    def _note(self, kind: str, given: Any, data: bytes = b"", edition: int = 0) -> None:
         path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-        if (kind, path) in self._seen or not (kind in ("rules", "withheld") or self._is_the_authors(path)):
+        if (kind, path, edition) in self._seen or not (kind in ("rules", "withheld") or self._is_the_authors(path)):
             return
-        self._seen.add((kind, path))
+        self._seen.add((kind, path, edition))
         copy = str(len(self._seen))
         (self._place / copy).write_bytes(data)
         name = path.relative_to(self._folder).as_posix() if path.is_relative_to(self._folder) else path.name
@@ -47,6 +48,10 @@ class Record:
             self._note("withheld", details[0])
         elif event == published.LOADED:
             self._note("rules", details[0], published.rules_alone(details[0].name, *details[1:]))
+        elif event == published.CHOSEN:
+            rows = self._choices[details[0]] = self._choices.get(details[0], {}) | details[1]
+            index = pd.DataFrame(rows.items(), columns=["setting", "value"]).to_csv(index=False)
+            self._note("rules", details[0], index.encode(), len(rows))
         elif event == "os.rename" and isinstance(details[1], str | Path):
             self._note("made", details[1])
         elif event == "open" and isinstance(details[0], str | Path):
