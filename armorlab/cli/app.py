@@ -87,7 +87,7 @@ class Armorlab(ExtensionApp):
         ioloop.IOLoop.current().add_callback(self.kernels.warm)
 
     async def stop_extension(self) -> None:
-        self.kernels.stop()
+        await self.kernels.stop()
 
 
 def _jupyter_server_extension_points() -> list[dict[str, Any]]:

@@ -28,14 +28,24 @@ class Kernels:
         self._code = f"import armorlab as al, ipywidgets\nipywidgets.Widget.close_all()\npage = {widget}"
         self.stopped = False
         self._spares: list[asyncio.Task[Page]] = []
+        self._launches: set[asyncio.Task[str]] = set()
         self._last_seen: dict[str, float] = {}
         self._crashed: set[str] = set()
 
+    async def _launch(self) -> str:
+        quiet = ["--log-level=ERROR"]
+        return await ensure_async(
+            self._manager.start_kernel(kernel_name="python3", path=self._folder, extra_arguments=quiet)
+        )
+
     async def _start(self, delay: float = 0) -> Page:
         await asyncio.sleep(delay)
-        kernel_id = await ensure_async(
-            self._manager.start_kernel(kernel_name="python3", path=self._folder, extra_arguments=["--log-level=ERROR"])
-        )
+        if self.stopped:
+            raise ArmorError("armorlab is stopping.")
+        launch = asyncio.create_task(self._launch())
+        self._launches.add(launch)
+        launch.add_done_callback(self._launches.discard)
+        kernel_id = await asyncio.shield(launch)
         kernel = self._manager.get_kernel(kernel_id)
         kernel.add_restart_callback(lambda: self._crashed.add(kernel_id))  # Jupyter starts it again, but empty
         return await self._build(kernel_id)
@@ -129,8 +139,9 @@ class Kernels:
                 lost.append(kernel_id)
         await asyncio.gather(*map(self._end, lost))
 
-    def stop(self) -> None:
-        """Build no more. The server ends the kernels."""
+    async def stop(self) -> None:
+        """Build no more. The server ends the kernels, but would never exit if it met one that is half launched."""
         self.stopped = True
         for spare in self._spares:
             spare.cancel()
+        await asyncio.gather(*self._launches, return_exceptions=True)

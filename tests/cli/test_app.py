@@ -1,17 +1,21 @@
 """Serving the app: alone under a path prefix, and from JupyterLab as Binder starts it."""
 
+import asyncio
 import json
 import os
 import signal
 import time
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from playwright.sync_api import expect
 
+from armorlab.cli.kernels import Kernels
 from armorlab.cli.notebooks import copy_notebooks
 from tests import browser
 
@@ -161,3 +165,21 @@ def test_as_on_binder_a_notebook_links_to_the_app_and_both_say_when_the_kernel_o
         for page in (lab, app):
             says_it_is_gone(page, "are not saved")
         lab.context.close()
+
+
+@pytest.mark.parametrize("turns", [0, 2, 4, 6, 12, 50])
+def test_the_server_can_stop_at_any_point_in_a_spares_start(tmp_path, turns):
+    async def start_and_stop():
+        manager = AsyncMappingKernelManager(root_dir=str(tmp_path), connection_dir=str(tmp_path))
+        kernels = Kernels(manager, "ipywidgets.Label()", "", spares=2, grace=60)
+        warming = asyncio.create_task(kernels.warm())
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        await kernels.stop()
+        await manager.shutdown_all()
+        await warming
+        return manager.list_kernel_ids()
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright's loop may be running in this one
+        assert thread.submit(asyncio.run, start_and_stop()).result() == []
+    assert not list(tmp_path.glob("kernel-*.json"))
