@@ -168,7 +168,7 @@ def tiles(rows: Data, title: Any, x: str | None, y: str | None, colour: Any, ste
 
 def _draw_shifts(rows: Data, words: Data, ends: tuple[str, str], width: int) -> Chart:
     def at(field: str) -> Any:
-        axis = alt.Axis(format=",d", tickMinStep=1, labelExpr=_WHOLE, labelSeparation=8)
+        axis = alt.Axis(format=",d", tickCount=8, tickMinStep=1, labelExpr=_WHOLE, labelSeparation=8)
         return alt.X(f"{field}:Q", title=None, axis=axis, scale=alt.Scale(zero=False, padding=24, nice=False))
 
     y = alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=260, ticks=False, grid=True))
