@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from itertools import pairwise
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from armorlab.analysis.combat import odds
@@ -62,9 +62,7 @@ def body(kit: Kits, title: str | None = None, zoom: float | None = None, stat: s
     kits, zoom = _named(kit), zoom or 1
     letters, across = max(int(figure.WIDTH * zoom / _TITLE_LETTER), 12), max(int(_ROOM / (figure.WIDTH * zoom + 24)), 1)
     names, every, plots = list(kits), list(kits.values()), []
-    count = math.ceil(len(names) / across)
-    ends = [len(names) // count * i + min(i, len(names) % count) for i in range(count + 1)]  # even rows, longest first
-    for row in (names[start:end] for start, end in pairwise(ends)):
+    for row in np.array_split(np.array(names, dtype=object), math.ceil(len(names) / across)):
         words = (f"{title}: {name}" if title else name for name in row)
         titles = [wrap(each, letters, max_lines=3, placeholder="\u2026") for each in words]
         level = [each + [""] * (max(map(len, titles)) - len(each)) for each in titles]

@@ -53,7 +53,7 @@ def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
 def lying_over(paths: Mapping[Any, Iterable[tuple[Any, Any]]]) -> dict[Any, int]:
     """For each line of (x, y) points, in the order of drawing, how many earlier ones it would hide or be lost on."""
     drawn = [{(x, round(y, 9)) for x, y in path if pd.notna(y)} for path in paths.values()]
-    counts = (sum(bool(a & b) and (a <= b or b <= a) for b in drawn[:i]) for i, a in enumerate(drawn))
+    counts = (sum(bool(a and b) and (a <= b or b <= a) for b in drawn[:i]) for i, a in enumerate(drawn))
     return {name: min(count, len(_DASHES) - 1) for name, count in zip(paths, counts, strict=True)}
 
 

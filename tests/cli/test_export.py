@@ -154,6 +154,8 @@ def test_other_files_go_in_when_asked_for_and_two_exports_are_alike(chromium, tm
     assert export(path, "--attach", tmp_path / "party.csv").read_bytes() == first and b"damage_stopped" in first
     page = opened(chromium, path.with_suffix(".html"))
     assert downloaded(page, "party.csv") == (tmp_path / "party.csv").read_bytes()
+    (tmp_path / "theirs.xlsx").write_bytes(downloaded(page, "house.xlsx"))
+    assert al.load(tmp_path / "theirs.xlsx") == al.load(tmp_path / "house.xlsx")
     assert page.title() == "note" and "not included" not in page.inner_text("footer")
     assert cli.main(["export", str(path), "--attach", "absent.csv"]) == 1
 

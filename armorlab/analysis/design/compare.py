@@ -242,7 +242,8 @@ def _is_roster(kits: object) -> TypeGuard[Source]:
 
 def _roster(source: Source, before: Ruleset, after: Ruleset) -> dict[str, Kit]:
     """Each wearer's kit under a ruleset that allows it."""
-    old, new = (open_roster(source, rules, lenient=True) for rules in (before, after))
+    old = open_roster(source, before, lenient=True)
+    new = open_roster(source, after, lenient=True) if old.refused else old
     return {label: (new if row in old.refused else old).kit(row) for row, label in enumerate(old.labels)}
 
 

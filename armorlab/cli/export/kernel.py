@@ -1,8 +1,10 @@
 """What an export runs in its kernel before the first cell: it notes which of the author's files the notebook reads."""
 
+import itertools
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,8 @@ class Record:
     def __init__(self, place: Path) -> None:
         self._place, self._folder = place, Path.cwd()
         self._log = (place / LOG).open("w", encoding="utf-8", buffering=1)
-        self._seen: set[tuple[str, Path, int]] = set()
+        self._seen: set[tuple[str, Path]] = set()
+        self._copies = map(str, itertools.count())
         self._choices: dict[Path, dict[str, object]] = {}
 
     def _is_the_authors(self, path: Path) -> bool:
@@ -32,26 +35,36 @@ class Record:
             return False
         return not any(part.startswith((".", "__pycache__")) for part in path.relative_to(self._folder).parts)
 
-    def _note(self, kind: str, given: Any, data: bytes = b"", edition: int = 0) -> None:
+    def _note(self, kind: str, given: Any, content: Callable[[], bytes] = bytes) -> None:
+        """Write a file down, the first time only."""
         path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-        if (kind, path, edition) in self._seen or not (kind in ("rules", "withheld") or self._is_the_authors(path)):
+        if (kind, path) in self._seen or not (kind in ("rules", "withheld") or self._is_the_authors(path)):
             return
-        self._seen.add((kind, path, edition))
-        copy = str(len(self._seen))
+        self._seen.add((kind, path))
+        self._write(kind, path, content())
+
+    def _write(self, kind: str, path: Path, data: bytes) -> None:
+        copy = next(self._copies)
         (self._place / copy).write_bytes(data)
         name = path.relative_to(self._folder).as_posix() if path.is_relative_to(self._folder) else path.name
         self._log.write(json.dumps([kind, name, copy]) + "\n")
+
+    def _note_choice(self, index: Path, rows: dict[str, object]) -> None:
+        """Write a campaign's index anew, if it has chosen another system's rules."""
+        chosen = self._choices.setdefault(index, {})
+        if rows.keys() - chosen.keys():
+            chosen |= rows
+            text = pd.DataFrame(chosen.items(), columns=["setting", "value"]).to_csv(index=False)
+            self._write("rules", Path(os.path.abspath(index)), text.encode())  # noqa: PTH100 (as above)
 
     def hear(self, event: str, details: tuple[Any, ...]) -> None:
         """Take one of Python's audit events."""
         if event == published.LOADED and published.holds_a_copied_table(*details[1:]):
             self._note("withheld", details[0])
         elif event == published.LOADED:
-            self._note("rules", details[0], published.rules_alone(details[0].name, *details[1:]))
+            self._note("rules", details[0], lambda: published.rules_alone(details[0].name, *details[1:]))
         elif event == published.CHOSEN:
-            rows = self._choices[details[0]] = self._choices.get(details[0], {}) | details[1]
-            index = pd.DataFrame(rows.items(), columns=["setting", "value"]).to_csv(index=False)
-            self._note("rules", details[0], index.encode(), len(rows))
+            self._note_choice(*details)
         elif event == "os.rename" and isinstance(details[1], str | Path):
             self._note("made", details[1])
         elif event == "open" and isinstance(details[0], str | Path):
