@@ -85,21 +85,25 @@ def _from_workbook(rules: Ruleset, source: object, columns: Columns) -> dict[str
     if source is not workbook:
         read = found.copy()
         if pieces := found.get("pieces"):
-            read["pieces"] = replace(pieces, at={**_description_columns(pieces, columns), **pieces.at})
+            read["pieces"] = replace(pieces, at={**_description_columns(rules, pieces, columns), **pieces.at})
         published.announce(disk.as_path(source), rules, read)
     return found
 
 
-def _description_columns(pieces: Sheet, columns: Columns) -> dict[str, int]:
-    return Header([Field(name, "text") for name in _DESCRIPTION], columns).positions(pieces.headings, pieces.place)
+def _description_columns(rules: Ruleset, pieces: Sheet, columns: Columns) -> dict[str, int]:
+    """Where the columns that describe a piece are, if all are there and the rules have a use for them."""
+    if "construction" not in rules.tables:
+        return {}
+    at = Header([Field(name, "text") for name in _DESCRIPTION], columns).positions(pieces.headings, pieces.place)
+    return at if len(at) == len(_DESCRIPTION) else {}
 
 
-def _described(pieces: Sheet, columns: Columns) -> Sheet | None:
+def _described(rules: Ruleset, pieces: Sheet, columns: Columns) -> Sheet | None:
     """Rows for the construction table, from `material` and `coverage` columns beside the pieces."""
-    at, rows = _description_columns(pieces, columns), []
-    for number, cells in pieces.rows:
-        piece, material, coverage = (cells[at[name]] if name in at else None for name in _DESCRIPTION)
-        if len(at) == len(_DESCRIPTION) and not (is_blank(material) and is_blank(coverage)):
+    at, rows = _description_columns(rules, pieces, columns), []
+    for number, cells in pieces.rows if at else ():
+        piece, material, coverage = (cells[at[name]] for name in _DESCRIPTION)
+        if not (is_blank(material) and is_blank(coverage)):
             layers = ": ".join("" if is_blank(cell) else str(cell) for cell in (material, coverage))
             rows.append((number, [piece, layers]))
     return Sheet(pieces.place, ["piece", "layers"], rows, {"piece": 0, "layers": 1}) if rows else None
@@ -146,7 +150,7 @@ def amend(
         table = editable(rules, name)
         header = tables.header(table, rules.system, columns)
         given[name] = sheet_of(table, value, header, encoding, title)
-    described = _described(given["pieces"], columns) if "pieces" in given and "construction" in rules.tables else None
+    described = _described(rules, given["pieces"], columns) if "pieces" in given else None
     problems: list[str] = []
     for name, sheet in given.items():
         table = editable(rules, name)
