@@ -9,7 +9,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights, odds, tactics
+from armorlab.analysis.combat import fights, odds, outcomes, tactics
+from armorlab.analysis.combat.grid import Grid
 from armorlab.charts import crowds, marks
 from armorlab.charts.crowds import LETTER, Question
 from armorlab.charts.marks import SHARE, Axis, columns
@@ -18,12 +19,14 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, Field
 from armorlab.core.kit import Kit, as_kit
 from armorlab.core.ruleset import Ruleset, as_rules
-from armorlab.core.system import HIT_POINTS
+from armorlab.core.system import HIT_POINTS, Columns
 from armorlab.rulebooks import dicerank
 
 if TYPE_CHECKING:
     from icepool import Die
 
+Found = pd.DataFrame | Columns
+"""Rows from the odds: a user's, or the plain columns that panels work with."""
 HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
 _BONUS = Axis("Attack bonus", "d")
 _DEGREES = ("none", "minor", "moderate", "critical")
@@ -53,9 +56,9 @@ def is_readable(labels: "pd.Series[str]") -> bool:
     return len(names) <= len(SERIES) and all(len(name) <= 44 for name in names)
 
 
-def notes(frame: pd.DataFrame) -> list[str]:
+def notes(frame: Found) -> list[str]:
     """What rows from the odds say of their figures; with several systems, each note names its own."""
-    if not {"note", "system"} <= set(frame.columns):
+    if "note" not in frame or "system" not in frame:
         return []
     said = dict.fromkeys(zip(frame["system"].tolist(), frame["note"].tolist(), strict=True))
     return [f"{system}: {note}" if len(said) > 1 else note for system, note in said if isinstance(note, str)]
@@ -72,10 +75,19 @@ def _by_unit(
     return alone([row for rows in units for row in plot(rows, width)])
 
 
-def _counted(frame: pd.DataFrame) -> str:
+def _unit(frame: Found) -> str:
+    return next(iter(frame["unit"]), HIT_POINTS) if "unit" in frame else HIT_POINTS
+
+
+def _counted(frame: Found) -> str:
     """What a title adds if the rows' harm is not in hit points."""
-    unit = frame["unit"].iloc[0] if "unit" in frame and len(frame) else HIT_POINTS
-    return "" if unit == HIT_POINTS else f", in {unit}"
+    return "" if _unit(frame) == HIT_POINTS else f", in {_unit(frame)}"
+
+
+def _rows(found: Found, **names: str) -> list[dict[str, Any]]:
+    """Some columns as rows, under the names that a drawing uses."""
+    each = zip(*(found[name].tolist() for name in names.values()), strict=True)
+    return [dict(zip(names, values, strict=True)) for values in each]
 
 
 def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
@@ -93,7 +105,7 @@ def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
 
 def _stopped(odds: pd.DataFrame, width: int) -> Layout:
     plots: list[Sequence[Plot]] = []
-    title, axis = f"How much damage is stopped{_counted(odds)}?", _stopped_axis(odds["stopped"])
+    title, axis = f"How much damage is stopped{_counted(odds)}?", _stopped_axis(odds)
     odds = odds.drop(columns=["hp", "mean_rounds"], errors="ignore").drop_duplicates()  # they change no share
     parts = [(rows, names, crowds.variants(rows, names)) for rows, names in crowds.parts(odds)]
     if len(parts) > 1 and all(variant.nunique() <= _MOST_BARS_A_KIT for _, _, variant in parts):
@@ -114,15 +126,15 @@ def _stopped(odds: pd.DataFrame, width: int) -> Layout:
     return plots
 
 
-def _stopped_axis(shares: "pd.Series[float]") -> Axis:
-    least = shares.min()  # some armor is worse than none
+def _stopped_axis(odds: Found) -> Axis:
+    least = min((share for share in odds["stopped"].tolist() if pd.notna(share)), default=0)  # armor can make it worse
     return Axis("Share of an unarmored wearer's damage", SHARE, (math.floor(least * 4) / 4 if least < -1e-9 else 0, 1))
 
 
-def stopped_in_one_unit(odds: pd.DataFrame, width: int) -> Plot:
+def stopped_in_one_unit(odds: Found, width: int) -> Plot:
     """The bars of `damage_stopped`, from rows that each have a `label`."""
-    rows = columns(odds, "al.odds", label="label", x="stopped")
-    fixed = {"title": f"How much damage is stopped{_counted(odds)}?", "x": _stopped_axis(rows["x"]), "width": width}
+    rows = _rows(odds, label="label", x="stopped")
+    fixed = {"title": f"How much damage is stopped{_counted(odds)}?", "x": _stopped_axis(odds), "width": width}
     return Plot(marks.bars, {"rows": rows}, fixed | {"coloured": len(rows) <= len(SERIES)})
 
 
@@ -147,10 +159,9 @@ def _standing(standing: pd.DataFrame, width: int) -> Layout:
     return crowds.every_line(standing, Question(title, x, y, (width, 190), tuple(notes(standing))))
 
 
-def standing_in_one_unit(standing: pd.DataFrame, width: int, height: int = 190) -> Plot:
+def standing_in_one_unit(standing: Found, width: int, height: int = 190) -> Plot:
     """The plot of `survival`, from rows that each have a `label`."""
-    each = zip(*(standing[name].tolist() for name in ("round", "standing", "label")), strict=True)
-    rows = [{"x": x, "y": y, "series": label} for x, y, label in each]
+    rows = _rows(standing, x="round", y="standing", series="label")
     fixed = {
         "title": f"Who is still standing{_counted(standing)}?",
         "series": "",
@@ -177,7 +188,7 @@ def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
 def each_or_more(chances: pd.DataFrame, width: int) -> Layout:
     """For any rows of one unit from `al.damage_odds`, lines of the chance of taking each amount or more."""
     most, plots = max(int(chances["taken"].max()), 2), list[Sequence[Plot]]()
-    x = Axis(f"Damage in a round ({chances['unit'].iloc[0] if 'unit' in chances else HIT_POINTS})", "d")
+    x = Axis(f"Damage in a round ({_unit(chances)})", "d")
     asked = Question("How much gets through in a round?", ("taken", x), ("chance", _OR_MORE), (width, 210))
     for rows, names in crowds.parts(chances):
         keys = ["kit", *names]
@@ -215,7 +226,8 @@ def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
     width
         The plot's width in pixels.
     """
-    plot = break_even(points, width)
+    needed = {name: name for name in ("soak", "armor_class", "damage", "bonus")}
+    plot = break_even(columns(points, "al.break_even", **needed), width)
     rows, fixed = pd.DataFrame(plot.data["rows"]), plot.fixed
     if is_readable(rows["series"]):
         return plot
@@ -225,8 +237,8 @@ def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
 
 def break_even(points: pd.DataFrame, width: int) -> Plot:
     """The plot of `soak_in_ac` for a few attackers."""
-    rows = columns(points, "al.break_even", x="soak", y="armor_class", damage="damage", bonus="bonus")
-    rows["series"] = list(map("{} at {:+}".format, rows["damage"].tolist(), rows["bonus"].tolist()))
+    rows = _rows(points, x="soak", y="armor_class", damage="damage", bonus="bonus")
+    rows = [row | {"series": f"{row['damage']} at {row['bonus']:+}"} for row in rows]
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
     fixed = {"title": "What is soak worth in AC?", "series": "Attacker", "size": (width, 150)}
     return Plot(marks.lines, {"rows": rows}, axes | fixed)
@@ -248,9 +260,9 @@ def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[i
     return line.properties(title="How much gets through?", width=size[0], height=size[1])
 
 
-def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ...] = SERIES) -> Plot:
-    """For each kit in rows from `al.damage_odds`, the chance of taking each amount or more."""
-    names, taken, chance = (chances[column].to_numpy() for column in ("kit", "taken", "chance"))
+def or_more(chances: Columns, size: tuple[int, int], colours: tuple[str, ...] = SERIES) -> Plot:
+    """For each kit in the columns of `al.damage_odds`, the chance of taking each amount or more."""
+    names, taken, chance = (chances[column] for column in ("kit", "taken", "chance"))
     most = max(int(taken.max()), 2)
     rows = []
     for order, name in enumerate(dict.fromkeys(names)):
@@ -261,13 +273,13 @@ def or_more(chances: pd.DataFrame, size: tuple[int, int], colours: tuple[str, ..
         at_least = exactly[::-1].cumsum()[::-1].tolist()
         series = f"{name}: mean {round(float(taken[own] @ chance[own]), DECIMALS):.2f}"
         rows += [{"series": series, "order": order, "x": x, "y": at_least[x]} for x in range(1, most + 1)]
-    unit = chances["unit"].iloc[0]
-    return Plot(_draw_or_more, {"rows": rows}, {"unit": unit, "colours": colours, "size": size})
+    return Plot(_draw_or_more, {"rows": rows}, {"unit": _unit(chances), "colours": colours, "size": size})
 
 
 def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     """The chance of each amount of damage or more, with one kit and without."""
-    return or_more(odds.damage_odds(with_and_without(kit), **attacker), (width, 230), (BLUE, GREY))
+    chances = outcomes.damage(Grid.read(with_and_without(kit), **attacker)).columns()
+    return or_more(chances, (width, 230), (BLUE, GREY))
 
 
 def by_bonus(kits: dict[str, Kit], attacker: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Field]]:
@@ -292,9 +304,9 @@ def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> P
     return Plot(marks.lines, {"rows": rows}, fixed)
 
 
-def _one_attacker(found: pd.DataFrame, *drawn: str) -> None:
+def _one_attacker(found: Columns, *drawn: str) -> None:
     """Refuse rows in which more varies than a chart draws."""
-    if len(set(zip(*(found[name].tolist() for name in drawn), strict=True))) < len(found):
+    if len(set(zip(*(found[name].tolist() for name in drawn), strict=True))) < len(found["kit"]):
         raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_stopped.")
 
 
@@ -310,10 +322,11 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    found = odds.hit_odds(as_kit(kit), attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
+    grid = Grid.read(as_kit(kit), attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
+    found = outcomes.hits(grid).columns()
     _one_attacker(found, "attacks", "direction")
     # Sides with the same odds share a line, as one would hide the other.
-    front, right, rear = found["hit"].to_numpy().reshape(-1, 3).T.tolist()
+    front, right, rear = found["hit"].reshape(-1, 3).T.tolist()
     sides = {"front or left": front, "right": right, "rear": rear}
     if front == right == rear:
         sides = {"any side": front}
@@ -343,7 +356,7 @@ def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    found = odds.damage_odds(as_kit(kit), degree=[1, 2, 3], **attacker)
+    found = outcomes.damage(Grid.read(as_kit(kit), degree=[1, 2, 3], **attacker)).columns()
     _one_attacker(found, "degree", "taken")
     rows = [
         {"x": chance, "rank": taken, "label": _DEGREES[degree], "series": _DEGREES[taken]}
@@ -367,7 +380,7 @@ def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
     width
         The plot's width in pixels.
     """
-    rows = columns(tactics.targets(as_kit(kit), bonus), "al.odds", label="target", x="hit")
+    rows = [{"label": target, "x": hit} for target, hit in tactics.targets(as_kit(kit), bonus).items()]
     return Plot(
         marks.bars,
         {"rows": rows},
@@ -389,10 +402,11 @@ def attack_modes(kit: Kit, damage: "str | int | Die" = "1d8", width: int = 480, 
     **attacker
         The attacker and the situation, as for `al.odds`.
     """
-    found = odds.odds(as_kit(kit), range(-4, 13), damage, hp=1, mode=tactics.modes(kit.rules), **attacker)
+    grid = Grid.read(as_kit(kit), range(-4, 13), damage, mode=tactics.modes(kit.rules), **attacker)
+    found = outcomes.summary(grid, hp=1).columns()
     _one_attacker(found, "bonus", "mode")
     axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
-    rows = columns(found, "al.odds", x="bonus", y="mean_damage", series="mode")
+    rows = _rows(found, x="bonus", y="mean_damage", series="mode")
     return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})
 
 

@@ -7,16 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from armorlab.analysis.combat import fights, odds, tactics
+from armorlab.analysis.combat import fights, odds, outcomes, tactics
+from armorlab.analysis.combat.grid import Grid
 from armorlab.charts import duels
 from armorlab.charts.plots import Plot
 from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit, labelled
-from armorlab.core.system import HIT_POINTS
+from armorlab.core.system import HIT_POINTS, Columns
 from armorlab.files.campaign import Campaign
 from armorlab.files.line_ups import TEXT, Place, Places
 from armorlab.panels.desk import Desk
-from armorlab.panels.fight import USUAL_BONUS, USUAL_DAMAGE, USUAL_HP, Fight, lasting, titles
+from armorlab.panels.fight import USUAL_BONUS, USUAL_DAMAGE, USUAL_HP, Fight, joined, lasting, titles
 from armorlab.panels.line_up import MOST_KITS, LineUp
 from armorlab.panels.live import View
 from armorlab.panels.shelf import Shelf
@@ -24,7 +25,7 @@ from armorlab.render import html
 from armorlab.rulebooks.loading import load, system_names
 
 
-def _numbers(found: pd.DataFrame, systems: dict[str, str]) -> str:
+def _numbers(found: Columns, systems: dict[str, str]) -> str:
     columns = (found[name].tolist() for name in ("kit", "hit", "mean_damage", "unit", "mean_rounds", "origin"))
     rows = [
         [kit, systems[kit], f"{hit:.0%}", f"{round(mean, DECIMALS):.2f} {unit}", lasting(rounds), origin]
@@ -74,21 +75,22 @@ class Duel(Fight):
         self._line_up.follow()
         return super().view()
 
-    def _beside(self, kits: dict[str, Kit]) -> Plot:
+    def _beside(self, kits: dict[str, Kit], grids: list[Grid]) -> Plot:
         for kit in kits.values():
             if tactics.weighs_soak(kit.rules):
                 attacker = self.attacker(kit)
                 return duels.break_even(odds.break_even(attacker["bonus"], attacker["damage"], rules=kit.rules), 290)
-        return duels.or_more(self.rows(odds.damage_odds, kits), (290, 150))
+        return duels.or_more(joined(map(outcomes.damage, grids), kits), (290, 150))
 
     def _in_one_unit(
         self, kits: dict[str, Kit], systems: dict[str, str], is_first: bool
     ) -> tuple[list[list[Plot]], str, list[str]]:
         """The plots, the table and the origins."""
-        found, standing = self.fought(kits)
+        grids = self.grids(kits)
+        found, standing = self.fought(kits, grids)
         stopped = duels.stopped_in_one_unit(found, 230)
         if is_first:
-            plots = [[stopped, self._beside(kits)], [duels.standing_in_one_unit(standing, 600)]]
+            plots = [[stopped, self._beside(kits, grids)], [duels.standing_in_one_unit(standing, 600)]]
         else:
             plots = [[stopped, duels.standing_in_one_unit(standing, 290, 110)]]
         return plots, _numbers(found, systems), found["origin"].tolist()

@@ -9,14 +9,16 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights, odds
+from armorlab.analysis.combat import fights, outcomes
+from armorlab.analysis.combat.grid import Grid
+from armorlab.analysis.combat.table import Table
 from armorlab.core import dice
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, Field
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed, numbered
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import HIT_POINTS
+from armorlab.core.system import HIT_POINTS, Columns
 from armorlab.panels import controls
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel
@@ -63,6 +65,16 @@ def rolls_dice(rules: Ruleset) -> bool:
     """Whether an attack under these rules takes a bonus and damage dice."""
     combat = fights.combat(rules)
     return not combat.own_bonus and combat.unit == HIT_POINTS
+
+
+def joined(tables: Iterable[Table], kits: Iterable[str]) -> Columns:
+    """The columns of some tables as one, in the order of their kits."""
+    first, *others = tables
+    if not others:
+        return first.columns()
+    rows = pd.concat(table.frame() for table in (first, *others))
+    order = np.argsort(pd.Index(kits).get_indexer(pd.Index(rows["kit"])), kind="stable")
+    return {name: rows[name].to_numpy()[order] for name in rows.columns}
 
 
 def _offered(rules: Ruleset) -> list[Field]:
@@ -191,13 +203,9 @@ class Fight(DeskPanel):
         """The attacker as keywords of `odds`, for one kit."""
         return self._keywords({"": kit}) | self._chosen(kit.rules)
 
-    def rows(self, analysis: Callable[..., pd.DataFrame], kits: dict[str, Kit], **more: Any) -> pd.DataFrame:
-        """An analysis of some kits, in their order."""
-        parts = [analysis(some, **self._keywords(some), **situation, **more) for some, situation in self._bouts(kits)]
-        if len(parts) == 1:
-            return parts[0]
-        order, rows = {name: i for i, name in enumerate(kits)}, pd.concat(parts, ignore_index=True)
-        return rows.take(np.argsort([order[name] for name in rows["kit"].tolist()], kind="stable"))
+    def grids(self, kits: dict[str, Kit]) -> list[Grid]:
+        """The fights of some kits against the attacker."""
+        return [Grid.read(some, **self._keywords(some), **situation) for some, situation in self._bouts(kits)]
 
     def part(self, name: str, rests_on: object, work: Callable[[], T]) -> T:
         """A part of the view, which is worked out anew only if what it rests on has changed since the last move."""
@@ -205,31 +213,30 @@ class Fight(DeskPanel):
             self._parts[name] = rests_on, work()
         return cast("T", self._parts[name][1])
 
-    def _origin(self, kit: Kit, row: Mapping[Any, Any]) -> str:
+    def _origin(self, kit: Kit, row: Mapping[str, Any]) -> str:
         """What a kit's odds rest on. That is house rules only if the book would give other odds, or none."""
         if kit.rules.amended:
             with suppress(ArmorError):
                 by_book = kit.rules.book.amend(**kit.rules.settings).wear(str(kit))
-                usual = odds.odds(by_book, **self.attacker(kit)).iloc[0]
-                if all(math.isclose(row[name], usual[name]) for name in _SHOWN if name in usual):
-                    return str(usual["origin"])
+                usual = outcomes.summary(Grid.read(by_book, **self.attacker(kit)), hp=1).columns()
+                if all(math.isclose(row[name], usual[name][0]) for name in _SHOWN if name in usual):
+                    return str(usual["origin"][0])
         return str(row["origin"])
 
-    def fought(self, kits: dict[str, Kit]) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Rows to chart, for kits whose harm is in one unit: their odds, and their survival until the lines part."""
+    def fought(self, kits: dict[str, Kit], grids: list[Grid]) -> tuple[Columns, Columns]:
+        """For kits whose harm is in one unit: their odds, and their survival until the lines part."""
         hp = self._endurance[fights.combat(next(iter(kits.values())).rules).unit].value
-        found = self.rows(odds.odds, kits, hp=hp)
-        if any(kit.rules.amended for kit in kits.values()):
-            found["origin"] = [self._origin(kits[row["kit"]], row) for row in found.to_dict("records")]
+        found = joined((outcomes.summary(grid, hp) for grid in grids), kits)
+        for i, kit in enumerate(kits.values()):
+            found["origin"][i] = self._origin(kit, {name: column[i] for name, column in found.items()})
         last = rounds_to_part(found["mean_rounds"].tolist())
-        standing = self.rows(odds.survival, kits, hp=hp, rounds=last)
-        if last > MOST_POINTS:
-            standing = standing.take(np.flatnonzero(standing["round"].to_numpy() % math.ceil(last / MOST_POINTS) == 0))
+        standing = joined((outcomes.survival(grid, hp, last) for grid in grids), kits)
+        is_drawn = standing["round"] % math.ceil(last / MOST_POINTS) == 0
+        standing = {name: column[is_drawn] for name, column in standing.items()}
         if "note" in standing:  # a chart names the system that each note is about
             systems = dict(zip(kits, titles(kit.rules for kit in kits.values()), strict=True))
-            standing["system"] = [systems[name] for name in standing["kit"].tolist()]
-        found["label"], standing["label"] = found["kit"].array, standing["kit"].array
-        return found, standing
+            standing["system"] = np.array([systems[name] for name in standing["kit"]])
+        return found | {"label": found["kit"]}, standing | {"label": standing["kit"]}
 
     def caveats(self) -> str:
         """Which of the controls on show leave some of the kits alone, and why."""

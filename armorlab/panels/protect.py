@@ -1,26 +1,26 @@
 """How well the current kit protects against one attacker, beside no armor."""
 
+import math
 from typing import Any
 
-import pandas as pd
-
-from armorlab.analysis.combat import fights, odds
+from armorlab.analysis.combat import fights, outcomes
 from armorlab.charts import duels
 from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit
-from armorlab.panels.fight import NO_ARMOR, Fight, lasting, no_attacks, rolls_dice
+from armorlab.core.system import Columns
+from armorlab.panels.fight import NO_ARMOR, Fight, joined, lasting, no_attacks, rolls_dice
 from armorlab.panels.live import View
 from armorlab.render import html
 
 THIS_KIT = "this kit"
 
 
-def _verdict(found: pd.DataFrame) -> str:
+def _verdict(found: Columns) -> str:
     """The answer in a sentence."""
-    stopped, (armored, bare) = found["stopped"].iloc[0], found["mean_rounds"].tolist()
-    if pd.isna(stopped):
+    stopped, (armored, bare) = found["stopped"][0], found["mean_rounds"].tolist()
+    if math.isnan(stopped):
         return html.news("This attacker cannot hurt you even without armor.", "")
-    if found["mean_damage"].iloc[0] == 0:
+    if found["mean_damage"][0] == 0:
         return html.news("Nothing gets through this kit.", f"With no armor you would last {lasting(bare)} rounds.")
     headline = f"This kit stops {stopped:.0%} of the harm."
     if abs(stopped) < 1e-9:
@@ -50,9 +50,10 @@ class Protect(Fight):
     def outcome(self) -> View:
         """A verdict and its numbers, over a chart for each."""
         kit, kits = self.desk.kit, self.kits
-        found, standing = self.fought(kits)
+        grids = self.grids(kits)
+        found, standing = self.fought(kits, grids)
         plots = [
-            duels.or_more(self.rows(odds.damage_odds, kits), (300, 190)),
+            duels.or_more(joined(map(outcomes.damage, grids), kits), (300, 190)),
             duels.standing_in_one_unit(standing, 300),
         ]
         combat = fights.combat(kit.rules)
@@ -60,13 +61,13 @@ class Protect(Fight):
             along = combat.own_bonus or "bonus"
             attacker = {name: value for name, value in self.attacker(kit).items() if name != along}
             plots.insert(0, self.part("hit", (kit, attacker), lambda: duels.hit_by_bonus(kit, (300, 190), attacker)))
-        means = found["mean_damage"].to_numpy().round(DECIMALS)
+        means = found["mean_damage"].round(DECIMALS)
         shown = {
             "Chance to be hit": [f"{hit:.0%}" for hit in found["hit"].tolist()],
             f"{combat.unit.capitalize()} a round": [f"{mean:.2f}" for mean in means],
             "Rounds to fall": list(map(lasting, found["mean_rounds"].tolist())),
         }
         tiles = [(f"{label}, {name}", values[i]) for label, values in shown.items() for i, name in enumerate(kits)]
-        origin = found["origin"].iloc[0]
+        origin = found["origin"][0]
         basis = {"inferred": "The attack rule is inferred.", "house": "These odds rest on house rules."}.get(origin)
         return View([plots], _verdict(found) + html.tiles(tiles), self.caveats() + (html.note(basis) if basis else ""))

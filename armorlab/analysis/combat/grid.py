@@ -4,22 +4,22 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from armorlab.analysis.combat import fights, rounds
 from armorlab.analysis.combat.fights import Round
-from armorlab.core import batches, dice, progress, ruleset
+from armorlab.analysis.combat.table import Table
+from armorlab.core import dice, progress, ruleset
 from armorlab.core.dice import Roll
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field, several
 from armorlab.core.kit import Kit, labelled
 from armorlab.core.names import Names, listed
 from armorlab.core.ruleset import Ruleset
-from armorlab.core.system import HIT_POINTS, Batch, Values
+from armorlab.core.system import HIT_POINTS, Batch, Columns, Values
 
 MOST_CELLS = 5_000_000
 MOST_KITS = 100_000
@@ -73,14 +73,8 @@ class Bout(NamedTuple):
             grid[*self.where, :, roll] = values[:, None]
 
 
-@lru_cache(maxsize=256, typed=True)
-def _remembered_column(*values: Any) -> Any:
-    return pd.Series(values).array
-
-
-def _column(*values: Any) -> Any:
-    """Values as pandas holds them. That is much of the work on a small grid, and a panel's words seldom change."""
-    return _remembered_column(*values) if len(values) <= fights.FEW else pd.Series(values).array
+def _words(values: Iterable[Any]) -> Array:
+    return np.fromiter(values, dtype=object)
 
 
 def _fields(rules: Ruleset) -> Mapping[str, Field]:
@@ -115,9 +109,10 @@ class Grid:
     keywords: dict[str, list[Any]]
     _extras: dict[str, Array] = field(default_factory=dict)
     _remarks: list[tuple[Any, Group, tuple[Any, ...]]] = field(default_factory=list)
+    _kept: list[Bout] = field(default_factory=list)
 
     @classmethod
-    def read(cls, kits: object, bonus: object, damage: object, keywords: Mapping[str, Any]) -> "Grid":
+    def read(cls, kits: object, /, bonus: object = 0, damage: object = None, **keywords: Any) -> "Grid":
         """Check a user's arguments."""
         labels, found = labelled(kits, MOST_KITS)
         rulesets = list(dict.fromkeys(kit.rules for kit in found))
@@ -132,7 +127,7 @@ class Grid:
             raise ArmorError(f"{rulesets[0].label} takes no bonus or damage dice. Give {own}= and weapon= instead.")
         return grid
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int, int, int]:
         """The number of kits, situations, bonuses and damage rolls."""
         rolls = 1 if self.damage is None else len(self.damage)
@@ -207,6 +202,16 @@ class Grid:
         return self._bouts(cost, max(width, USUAL_WIDTH))
 
     def _bouts(self, cost: Cost, width: int) -> Iterator[Bout]:
+        """A small grid keeps its bouts, since a panel asks it several questions."""
+        kept = []
+        for bout in self._kept or self._worked_out(width):
+            self._refuse_past(cost, max(each.width for each in bout.rounds))  # harm may exceed the damage roll
+            if math.prod(self.shape) <= fights.FEW:
+                kept.append(bout)
+            yield bout
+        self._kept = kept
+
+    def _worked_out(self, width: int) -> Iterator[Bout]:
         with progress.bar("Working out the odds", len(self.kits) * self.shape[1]) as bar:
             for whole in self._groups:
                 step = max(rounds.BLOCK // (len(whole.bonus) * width), 1)
@@ -214,7 +219,6 @@ class Grid:
                     group = whole.part(slice(start, start + step))
                     wearers = fights.wearers(group.rules, [self.kits[i].worn for i in group.kits], group.options)
                     found = wearers.attacked(group.bonus, group.rolls, group.situation)
-                    self._refuse_past(cost, max(each.width for each in found))  # harm may exceed the damage roll
                     bout = Bout(group, (np.array(group.kits)[:, None], np.array(group.variants)), wearers, found)
                     self._keep_remarks(bout)
                     yield bout
@@ -227,7 +231,8 @@ class Grid:
                 bout.put(self._extras.setdefault(name, np.full(self.shape, np.nan)), roll, chances)
         self._remarks.append((bout.where, bout.group, bout.rounds[0].blow[-2:]))
 
-    def _said(self) -> dict[str, Array]:
+    @cached_property
+    def _said(self) -> Columns:
         """By kit and variant: the `origin` and any `note`; and the weapon that each was really attacked with."""
         said = {name: np.full(self.shape[:2], None, dtype=object) for name in ("weapon", "origin", "note")}
         for where, group, (origin, note) in self._remarks:
@@ -245,44 +250,39 @@ class Grid:
                 found["bonus"][where] = np.nan
         return {name: values if np.isnan(values).any() else values.astype(np.int64) for name, values in found.items()}
 
-    def frame(self, inner: Mapping[str, Array], results: Mapping[str, Array], only: Any = True) -> pd.DataFrame:
-        """Results shaped like the grid and then its `inner` axes, as a row for each combination, or `only` some."""
-        full = (*self.shape, *map(len, inner.values()))
-
-        def numbers(values: Array) -> Array:
-            """A column from an array over the first few axes of the grid."""
-            spread = np.empty(full, values.dtype)
-            spread[...] = values.reshape(values.shape + (1,) * (len(full) - values.ndim))
-            return spread.ravel() if only is True else spread[only]
-
-        def words(values: Any, *shape: int) -> Any:
-            each = _column(*(values.ravel().tolist() if isinstance(values, np.ndarray) else values))
-            return each.take(numbers(np.arange(len(each)).reshape(shape or -1)))
-
+    @cached_property
+    def _asked(self) -> Columns:
+        """The columns that say which fight a row is about."""
         kits, variants, _, rolls = self.shape
-        said, bonuses = self._said(), self._bonuses()
-        columns = {"kit": words(self.labels)}
+        columns = {"kit": _words(self.labels)}
         situations = list(itertools.product(*self.keywords.values()))
         for i, name in enumerate(self.keywords):
-            columns[name] = words([values[i] for values in situations], 1, variants)
-        if said["weapon"].any():
-            columns["weapon"] = words(said["weapon"], kits, variants)
-        columns |= {name: numbers(values) for name, values in reversed(bonuses.items())}
+            columns[name] = _words(values[i] for values in situations).reshape(1, variants)
+        if self._said["weapon"].any():
+            columns["weapon"] = self._said["weapon"]
+        columns |= reversed(self._bonuses().items())
         rolled = np.empty((kits, variants, rolls), dtype=object)
         for where, group, _ in self._remarks:
             rolled[where] = [roll.label for roll in group.rolls]
-        columns["damage"] = words(rolled, kits, variants, 1, rolls)
-        columns |= {name: numbers(axis.reshape(1, 1, 1, 1, *full[4:])) for name, axis in batches.product(inner).items()}
-        columns |= {name: numbers(values) for name, values in results.items()}
+        return columns | {"damage": rolled[:, :, None]}
+
+    @cached_property
+    def _remarked(self) -> Columns:
+        """The columns that follow the results: a system's other chances, and what its figures rest on."""
+        columns, rulesets = {}, [kit.rules for kit in self.kits]
         if self._extras:
             # A table with no such severity gives it no chance; a system with no criticals leaves them all empty.
             has_any = ~np.isnan(list(self._extras.values())).all(axis=0)
             for name, values in sorted(self._extras.items()):
-                columns[name] = numbers(np.where(has_any, np.nan_to_num(values), np.nan))
-        rulesets = [kit.rules for kit in self.kits]
-        columns["system"] = words(ruleset.labels(rulesets))
-        columns["unit"] = words([fights.combat(rules).unit for rules in rulesets])
-        columns["origin"] = words(said["origin"], kits, variants)
-        if said["note"].any():
-            columns["note"] = words(said["note"], kits, variants)
-        return pd.DataFrame(columns, copy=False)
+                columns[name] = np.where(has_any, np.nan_to_num(values), np.nan)
+        columns["system"] = _words(ruleset.labels(rulesets))
+        columns["unit"] = _words(fights.combat(rules).unit for rules in rulesets)
+        columns["origin"] = self._said["origin"]
+        if self._said["note"].any():
+            columns["note"] = self._said["note"]
+        return columns
+
+    def table(self, inner: Columns, results: Columns) -> Table:
+        """Once the bouts are done: results that are shaped like the grid and then its `inner` axes."""
+        axes = {name: axis.reshape(*[1] * i, -1) for i, (name, axis) in enumerate(inner.items(), len(self.shape))}
+        return Table((*self.shape, *map(len, inner.values())), self._asked | axes | results | self._remarked)

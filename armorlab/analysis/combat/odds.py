@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights
+from armorlab.analysis.combat import fights, outcomes
 from armorlab.analysis.combat.fights import HP
 from armorlab.analysis.combat.grid import Grid
 from armorlab.core.errors import ArmorError
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 Numbers: TypeAlias = int | Iterable[int]
 Damage: TypeAlias = "str | int | Die | Iterable[str | int | Die] | None"
-_ROUNDS = Field("rounds", "whole", low=1, high=1000)
 
 
 def odds(
@@ -51,31 +50,7 @@ def odds(
     >>> print(row.hit, round(row.mean_damage * 6, 9))
     1.0 1.0
     """
-    grid, points = Grid.read(kits, bonus, damage, situation), np.array(HP.read_each(hp, 10_000))
-    top = int(points.max())
-    bouts = grid.bouts(lambda width: (len(points), top * min(top, width)))
-    hit, mean, bare = (np.empty(grid.shape) for _ in range(3))
-    lasts = np.empty((*grid.shape, len(points)))
-    for bout in bouts:
-        _, _, bonuses, given, rolls, *_ = bout.group
-        naked = bout.wearers.naked.attacked(bonuses, rolls, given)
-        for roll, (armored, unarmored) in enumerate(zip(bout.rounds, naked, strict=True)):
-            bout.put(hit, roll, armored.hits / given["attacks"])
-            bout.put(mean, roll, armored.mean)
-            bout.put(bare, roll, unarmored.mean)
-            bout.put(lasts, roll, armored.lasts(points))
-    stopped = fights.share_stopped(mean, bare)
-    return grid.frame({"hp": points}, {"hit": hit, "mean_damage": mean, "stopped": stopped, "mean_rounds": lasts})
-
-
-def hit_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situation: Any) -> pd.DataFrame:
-    """The rows of `odds` with `hit` as their only result, in half the time."""
-    grid = Grid.read(kits, bonus, damage, situation)
-    hit = np.empty(grid.shape)
-    for bout in grid.bouts(lambda _: (1, 0)):
-        for roll, each in enumerate(bout.rounds):
-            bout.put(hit, roll, each.hits / bout.group.situation["attacks"])
-    return grid.frame({}, {"hit": hit})
+    return outcomes.summary(Grid.read(kits, bonus, damage, **situation), hp).frame()
 
 
 def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situation: Any) -> pd.DataFrame:
@@ -86,14 +61,7 @@ def damage_odds(kits: Kits, bonus: Numbers = 0, damage: Damage = None, **situati
     kits, bonus, damage, **situation
         As for `odds`.
     """
-    grid = Grid.read(kits, bonus, damage, situation)
-    bouts = list(grid.bouts(lambda width: (width, 0)))
-    taken = np.arange(max(each.width for bout in bouts for each in bout.rounds))
-    chance = np.zeros((*grid.shape, len(taken)))
-    for bout in bouts:
-        for roll, each in enumerate(bout.rounds):
-            bout.put(chance[..., : each.width], roll, each.damage(each.width))
-    return grid.frame({"taken": taken}, {"chance": chance}, only=chance > 0)
+    return outcomes.damage(Grid.read(kits, bonus, damage, **situation)).frame()
 
 
 def survival(
@@ -108,14 +76,7 @@ def survival(
     rounds
         The last round; the first is 0.
     """
-    grid, points = Grid.read(kits, bonus, damage, situation), np.array(HP.read_each(hp, 10_000))
-    last, top = _ROUNDS.read(rounds), int(points.max())
-    bouts = grid.bouts(lambda width: (len(points) * (last + 1), 3 * last * top * min(top, width)))
-    standing = np.empty((*grid.shape, len(points), last + 1))
-    for bout in bouts:
-        for roll, each in enumerate(bout.rounds):
-            bout.put(standing, roll, each.standing(points, last))
-    return grid.frame({"hp": points, "round": np.arange(last + 1)}, {"standing": standing})
+    return outcomes.survival(Grid.read(kits, bonus, damage, **situation), hp, rounds).frame()
 
 
 @per_ruleset
@@ -145,8 +106,9 @@ def break_even(
     soaks = np.arange(Field("most_soak", "whole", low=1, high=100).read(most_soak) + 1)
     top = int(min(max(fights.BONUS.read_each(bonus, 2001)) + 22, 100))
     points = np.arange(max(top, soaks[-1]) + 1)
-    found = odds(list(map(_by_natural_armor(rules), points.tolist())), bonus, damage, hp=1, mode=["impact", "piercing"])
-    soaked, turned = found["stopped"].to_numpy().reshape(len(points), 2, -1).transpose(1, 2, 0).round(12)
+    grid = Grid.read(list(map(_by_natural_armor(rules), points.tolist())), bonus, damage, mode=["impact", "piercing"])
+    found = outcomes.summary(grid, hp=1).columns("stopped", "bonus", "damage", "origin")
+    soaked, turned = found["stopped"].reshape(len(points), 2, -1).transpose(1, 2, 0).round(12)
     worth = np.empty((len(soaked), len(soaks)))
     for i, (shares, curve) in enumerate(zip(soaked[:, soaks], turned, strict=True)):
         above = np.minimum(np.searchsorted(curve, shares), points[-1])  # the least AC that stops as much
@@ -154,7 +116,7 @@ def break_even(
         least = above - (curve[above] - shares) / np.where(rise > 0, rise, 1)
         worth[i] = np.where(curve[above] >= shares, least, np.nan)
     attackers = np.arange(len(soaked)).repeat(len(soaks))
-    said = {name: found[name].array.take(attackers) for name in ("bonus", "damage", "origin")}
+    said = {name: found[name][attackers] for name in ("bonus", "damage", "origin")}
     results = {
         "soak": np.tile(soaks, len(soaked)),
         "armor_class": worth.ravel().round(9),

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights
-from armorlab.analysis.combat.odds import hit_odds, odds
+from armorlab.analysis.combat import fights, outcomes
+from armorlab.analysis.combat.grid import Grid
+from armorlab.analysis.combat.odds import odds
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
@@ -37,12 +38,13 @@ def weighs_soak(rules: Ruleset) -> bool:
     return {"impact", "piercing"} <= set(_choices(rules, "mode")) and "natural_armor" in rules.options
 
 
-def targets(kit: Kit, bonus: int) -> pd.DataFrame:
-    """Zones: the chance to `hit` each `target`, be it a zone's AC or a defense."""
+def targets(kit: Kit, bonus: int) -> dict[str, float]:
+    """Zones: the chance to hit each target, be it a zone's AC or a defense."""
     zones = _needed(kit.rules, "zone")
     defenses = [defense for defense in _needed(kit.rules, "defense") if defense != "ac"]
-    chances = [*hit_odds(kit, bonus, zone=zones)["hit"], *hit_odds(kit, bonus, defense=defenses)["hit"]]
-    return pd.DataFrame({"target": [*(f"AC, {zone}" for zone in zones), *map(str.title, defenses)], "hit": chances})
+    grids = Grid.read(kit, bonus, zone=zones), Grid.read(kit, bonus, defense=defenses)
+    chances = [chance for grid in grids for chance in outcomes.hits(grid).columns("hit")["hit"].tolist()]
+    return dict(zip([*(f"AC, {zone}" for zone in zones), *map(str.title, defenses)], chances, strict=True))
 
 
 def best_modes(rules: Ruleset, damage: Any, bow: bool) -> pd.DataFrame:

@@ -99,7 +99,7 @@ def read(wearer: Kit, keywords: Against) -> Attacker:
     rules, situation = wearer.rules, dict(keywords)
     fights.combat(rules)
     hp = fights.HP.read(situation.pop("hp", fights.HP.default))
-    grid = Grid.read(wearer, situation.pop("bonus", 0), situation.pop("damage", None), situation)
+    grid = Grid.read(wearer, **situation)
     if max(grid.shape) > 1:
         raise ArmorError("A search is against one attacker. Give each keyword in against one value.")
     (bout,) = grid.bouts(lambda width: (1, hp * min(hp, width)))
