@@ -298,7 +298,7 @@ def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> P
     """How often a wearer is hit at each bonus, with one kit and without."""
     found, axes = by_bonus(with_and_without(kit), attacker)
     along = axes["this kit"]
-    rows = columns(_labelled(found, along.name), "al.odds", x=along.name, y="hit", series="label")
+    rows = _rows(_labelled(found, along.name), x=along.name, y="hit", series="label")
     x = Axis(along.label, "d")
     fixed = {"title": HOW_OFTEN, "x": x, "y": HIT, "series": "", "size": size}
     return Plot(marks.lines, {"rows": rows}, fixed)

@@ -81,12 +81,12 @@ def product(axes: Mapping[str, Array]) -> Columns:
     }
 
 
-def _tokens(texts: pd.Series[Any]) -> tuple[Array, Array, list[str]]:
+def _tokens(texts: pd.Series[str] | list[str]) -> tuple[Array, Array, list[str]]:
     """Split a column of kit text: for each part its row and its place in the list of distinct parts."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    column = pa.array(texts.astype("str").fillna(""), pa.large_string())
+    column = pa.array(texts, pa.large_string())
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     first, *others = list(kit_text.SEPARATORS)
     raw = pc.binary_join(pa.LargeListArray.from_arrays([0, len(column)], column), pa.scalar("", column.type))[0].as_py()
@@ -98,7 +98,7 @@ def _tokens(texts: pd.Series[Any]) -> tuple[Array, Array, list[str]]:
     return rows, parts.indices.to_numpy().astype(np.int64), parts.dictionary.to_pylist()
 
 
-def of_text(rules: Ruleset, texts: pd.Series[Any], seen: dict[str, Item], problems: Problems) -> Batch:
+def of_text(rules: Ruleset, texts: pd.Series[str] | list[str], seen: dict[str, Item], problems: Problems) -> Batch:
     """A row for each kit text. Each distinct part is read once, and kept in `seen` for the next call."""
     rows, codes, parts = _tokens(texts)
     items, errors = [], {}

@@ -75,7 +75,7 @@ def evaluate(rules: Ruleset, kits: object, columns: Columns | None) -> pd.DataFr
     for start in range(0, max(len(frame), 1), CHUNK):
         cells = {name: column.iloc[start : start + CHUNK] for name, column in given.items()}
         problems: batches.Problems = []
-        written = batches.of_text(rules, cells.pop("pieces"), seen, problems)
+        written = batches.of_text(rules, cells.pop("pieces").astype("str").fillna(""), seen, problems)
         batch = kit_rows.with_options(rules, written, cells, problems, column_wins=True)
         for row, name, message in sorted(problems):
             messages.append(f"Row {frame.index[start + row]}, column {quote(frame.columns[at[name]])}: {message}")

@@ -86,12 +86,13 @@ def misspellings(
     ]
 
 
-def _read_column(field: Field, column: pd.Series[Any], problems: Problems) -> tuple[Array, Array]:
+def _read_column(field: Field, column: pd.Series[Any] | Array, problems: Problems) -> tuple[Array, Array]:
     """A column's values, and which rows give one. Each distinct cell is read once."""
     # As objects, 1, 1.0 and True would count as one value.
-    codes = pd.factorize(column.astype("str") if column.dtype == object else column, use_na_sentinel=False)[0]
+    cells = np.fromiter(map(repr, column), dtype=object) if column.dtype == object else column
+    codes = pd.factorize(cells, use_na_sentinel=False)[0]
     values, given = [], []
-    for code, cell in enumerate(column.array.take(np.unique(codes, return_index=True)[1]).tolist()):
+    for code, cell in enumerate(column.take(np.unique(codes, return_index=True)[1]).tolist()):
         try:
             values.append(field.default if says_nothing(cell) else field.read(cell))
             given.append(not says_nothing(cell))
@@ -109,7 +110,7 @@ def differ(first: Array, second: Array) -> Array:
 
 
 def with_options(
-    rules: Ruleset, written: Batch, columns: Mapping[str, pd.Series[Any]], problems: Problems, column_wins: bool
+    rules: Ruleset, written: Batch, columns: Mapping[str, pd.Series[Any] | Array], problems: Problems, column_wins: bool
 ) -> Batch:
     """Kits as their text has them, with options from columns. Unless the `column_wins`, the two must agree."""
     options = dict(written.options)

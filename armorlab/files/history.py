@@ -138,11 +138,11 @@ class KeptFile:
 
     def _write_history(self) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        wanted = {"history.json"}
+        held, wanted = {path.name for path in self._folder.iterdir()}, {"history.json"}
 
         def stored(data: bytes) -> str:
             digest = hashlib.sha256(data).hexdigest()[:32]
-            if not (self._folder / digest).exists():
+            if digest not in held and digest not in wanted:
                 disk.replace_file(self._folder / digest, data, like=self.path)
             wanted.add(digest)
             return digest
@@ -153,6 +153,5 @@ class KeptFile:
         ]
         listing = json.dumps({"at": self._at, "versions": versions}).encode()
         disk.replace_file(self._folder / "history.json", listing, like=self.path)
-        for old in self._folder.iterdir():
-            if old.name not in wanted:
-                old.unlink()
+        for old in held - wanted:
+            (self._folder / old).unlink()

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from armorlab.core import batches, kit_rows, kit_text, sheets
@@ -53,8 +54,8 @@ class Roster:
         self.names, self.texts = (_texts(sheet.column(sheet.at[name])) for name in ("name", "pieces"))
         bad_names = list(self._bad_names())
         problems: batches.Problems = [*bad_names]
-        written = batches.of_text(rules, pd.Series(self.texts, dtype="str"), {}, problems)
-        columns = {name: pd.Series(sheet.column(sheet.at[name]), dtype=object) for name in self.option_columns}
+        written = batches.of_text(rules, self.texts, {}, problems)
+        columns = {name: np.fromiter(sheet.column(sheet.at[name]), object) for name in self.option_columns}
         self.options = kit_rows.with_options(rules, written, columns, problems, column_wins=False).options
         self.written = written.options
         self.refused: dict[int, str] = {}

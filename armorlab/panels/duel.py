@@ -95,16 +95,16 @@ class Duel(Fight):
             plots = [[stopped, duels.standing_in_one_unit(standing, 290, 110)]]
         return plots, _numbers(found, systems), found["origin"].tolist()
 
-    def outcome(self) -> View:
+    def outcome(self, kits: dict[str, Kit]) -> View:
         """Charts and numbers for each unit of harm, apart. Hit points come first, and the first have most charts."""
-        systems = dict(zip(self.kits, titles(kit.rules for kit in self.kits.values()), strict=True))
-        units = {name: fights.combat(kit.rules).unit for name, kit in self.kits.items()}
+        systems = dict(zip(kits, titles(kit.rules for kit in kits.values()), strict=True))
+        units = {name: fights.combat(kit.rules).unit for name, kit in kits.items()}
         plots, numbers, marks = list[list[Plot]](), "", list[str]()
         for unit in sorted(dict.fromkeys(units.values()), key=lambda each: each != HIT_POINTS):
-            kits = {name: kit for name, kit in self.kits.items() if units[name] == unit}
-            attackers = [self.attacker(kit) for kit in kits.values()]
-            rests_on = [*kits.items()], systems, units, attackers, self._endurance[unit].value
-            rows, table, origins = self.part(unit, rests_on, partial(self._in_one_unit, kits, systems, not plots))
+            alike = {name: kit for name, kit in kits.items() if units[name] == unit}
+            attackers = [self.attacker(kit) for kit in alike.values()]
+            rests_on = [*alike.items()], systems, units, attackers, self._endurance[unit].value
+            rows, table, origins = self.part(unit, rests_on, partial(self._in_one_unit, alike, systems, not plots))
             plots, numbers, marks = plots + rows, numbers + table, marks + origins
         return View(plots, below=numbers + html.origins(marks) + self.caveats())
 

@@ -121,7 +121,7 @@ class Fight(DeskPanel):
         """The kits that fight, by name."""
         raise NotImplementedError
 
-    def outcome(self) -> View:
+    def outcome(self, kits: dict[str, Kit]) -> View:
         """What to show of the kits, of which there is at least one."""
         raise NotImplementedError
 
@@ -135,10 +135,11 @@ class Fight(DeskPanel):
 
     def view(self) -> View:
         """The outcome. A refusal leaves the controls on show, since they are the way out of it."""
-        self._meet(list(dict.fromkeys(kit.rules for kit in self.kits.values())))
+        kits = self.kits
+        self._meet(list(dict.fromkeys(kit.rules for kit in kits.values())))
         said = "".join(html.problem(remark, "status") for remark in self.remarks())
         try:
-            view = self.outcome() if self.kits else View([])
+            view = self.outcome(kits) if kits else View([])
         except ArmorError as error:
             if not (self.desk.is_shown or self.desk.is_shared):
                 raise

@@ -8,11 +8,9 @@ from armorlab.charts import duels
 from armorlab.core.fields import DECIMALS
 from armorlab.core.kit import Kit
 from armorlab.core.system import Columns
-from armorlab.panels.fight import NO_ARMOR, Fight, joined, lasting, no_attacks, rolls_dice
+from armorlab.panels.fight import Fight, joined, lasting, no_attacks, rolls_dice
 from armorlab.panels.live import View
 from armorlab.render import html
-
-THIS_KIT = "this kit"
 
 
 def _verdict(found: Columns) -> str:
@@ -37,7 +35,7 @@ class Protect(Fight):
     def kits(self) -> dict[str, Kit]:
         """The current kit and its wearer without it, if their system has attacks."""
         kit = self.desk.kit
-        return {THIS_KIT: kit, NO_ARMOR: kit.rules.wear(**kit.wearer)} if kit.rules.system.combat else {}
+        return duels.with_and_without(kit) if kit.rules.system.combat else {}
 
     def lay_out(self) -> list[Any]:
         """The attacker's controls."""
@@ -47,10 +45,9 @@ class Protect(Fight):
         """That the system has no attacks, if so."""
         return [] if self.desk.kit.rules.system.combat else [no_attacks(self.desk.kit.rules)]
 
-    def outcome(self) -> View:
+    def outcome(self, kits: dict[str, Kit]) -> View:
         """A verdict and its numbers, over a chart for each."""
-        kit, kits = self.desk.kit, self.kits
-        grids = self.grids(kits)
+        kit, grids = self.desk.kit, self.grids(kits)
         found, standing = self.fought(kits, grids)
         plots = [
             duels.or_more(joined(map(outcomes.damage, grids), kits), (300, 190)),

@@ -117,7 +117,7 @@ def download(name: str, data: bytes) -> str:
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], most: int = MOST_ROWS) -> str:
     """A plain table, cut short after `most` rows."""
     every = list(rows)
-    shown = [[plain(value) for value in row] for row in every[:most]]
+    shown = [zip(headings, map(plain, row), strict=True) for row in every[:most]]
     return part("table", headings, shown, len(every) - len(shown))
 
 
