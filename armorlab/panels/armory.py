@@ -11,6 +11,7 @@ from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import campaign
 from armorlab.panels import bars
 from armorlab.panels.best_kit import Shop
+from armorlab.panels.chart_first import sent_later
 from armorlab.panels.converter import Converter
 from armorlab.panels.curves import ArmorTypes, Penalties, Wear
 from armorlab.panels.desk import Desk
@@ -113,7 +114,7 @@ class Armory(Controlled):
         (self.page or self.desk).try_example(example)
 
     def _follow(self) -> None:
-        with self.quietly():
+        with self.quietly(), sent_later(self.controls.values()):
             for bar in self._bars:
                 bar.follow()
             self._fitting.follow()
