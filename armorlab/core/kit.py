@@ -263,9 +263,16 @@ class Kit:
         piece
             The one piece to repair. Unless given, the whole kit is.
         """
+        if points is None and piece is None:
+            return self._fully_repaired
         wear, now = self._wear_rules(), self.settled()
         budget = None if points is None else Field("points", "whole").read(points)
-        mended = wear.repair(now, budget, None if piece is None else now._find(piece))
+        return wear.repair(now, budget, None if piece is None else now._find(piece))
+
+    @cached_property
+    def _fully_repaired(self) -> Kit:
+        """A party's chart asks this of every member on each move."""
+        mended = self._wear_rules().repair(self.settled(), None, None)
         return self if mended == self else mended  # whose stats may be known already
 
     def _wear_rules(self) -> Wear:

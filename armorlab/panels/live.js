@@ -48,7 +48,7 @@ function render({ model, el }) {
     holder.style.minHeight = "";
     if (frame.above !== shown.above) patch(above, frame.above);
     if (frame.below !== shown.below) patch(below, frame.below);
-    stackWideTables(el);
+    requestAnimationFrame(() => stackWideTables(el)); // just before painting, when the page is laid out anyway
     holder.style.opacity = below.style.opacity = frame.working || frame.stale ? 0.4 : 1;
     document.getElementById("vg-tooltip-element")?.classList.remove("visible"); // its mark may be gone
     el.dataset.frame = frame.working ? "working" : frame.count;
