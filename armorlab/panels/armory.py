@@ -11,7 +11,7 @@ from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import campaign
 from armorlab.panels import bars
 from armorlab.panels.best_kit import Shop
-from armorlab.panels.chart_first import sent_later
+from armorlab.panels.chart_first import hold_back
 from armorlab.panels.converter import Converter
 from armorlab.panels.curves import ArmorTypes, Penalties, Wear
 from armorlab.panels.desk import Desk
@@ -114,7 +114,8 @@ class Armory(Controlled):
         (self.page or self.desk).try_example(example)
 
     def _follow(self) -> None:
-        with self.quietly(), sent_later(self.controls.values()):
+        hold_back(self.controls.values())
+        with self.quietly():
             for bar in self._bars:
                 bar.follow()
             self._fitting.follow()

@@ -1,11 +1,9 @@
-"""The chart answers a move first. Other controls that the move changes follow a moment later.
-
-Each of those is a message of its own, and together they would hold up the browser's painting.
-"""
+"""The chart answers a move first. What can wait follows a moment later, so that it does not hold up the painting."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -13,19 +11,20 @@ from IPython.core.getipython import get_ipython
 SECONDS_TO_PAINT = 0.03
 
 
-def _is_answering_a_browser() -> bool:
-    """Whether the kernel is at work on a move, and not on a cell, which might run for any length of time."""
+def after_painting(work: Callable[[], object]) -> None:
+    """Do some work a moment after a browser's move. In a cell, which may run on for long, it is done at once."""
     kernel = getattr(get_ipython(), "kernel", None)
-    return kernel is not None and kernel.get_parent().get("msg_type") == "comm_msg"
+    if kernel is not None and kernel.get_parent().get("msg_type") == "comm_msg":
+        with suppress(RuntimeError):  # a search's thread has no loop to wait in
+            asyncio.get_running_loop().call_later(SECONDS_TO_PAINT, work)
+            return
+    work()
 
 
-@contextmanager
-def sent_later(controls: Iterable[Any]) -> Iterator[None]:
-    """Controls that are set meanwhile change at once in Python, and in the browser after it has painted."""
-    with ExitStack() as held:
-        for control in controls:
-            held.enter_context(control.hold_sync())
-        yield
-        if _is_answering_a_browser():
-            with suppress(RuntimeError):  # a search's thread has no loop, and sends them now
-                asyncio.get_running_loop().call_later(SECONDS_TO_PAINT, held.pop_all().close)
+def hold_back(widgets: Iterable[Any]) -> None:
+    """Changes to these widgets count at once in Python, but reach the browser after it has painted."""
+    sys.stdout.flush()  # in a kernel, this waits until the messages so far have left
+    held = ExitStack()
+    for widget in widgets:
+        held.enter_context(widget.hold_sync())
+    after_painting(held.close)

@@ -9,7 +9,7 @@ from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files.campaign import Campaign
 from armorlab.panels import bars, positions
-from armorlab.panels.chart_first import sent_later
+from armorlab.panels.chart_first import hold_back
 from armorlab.panels.desk import Desk
 from armorlab.panels.memory import KeptControls
 from armorlab.panels.panel import Panel
@@ -126,13 +126,12 @@ class DeskPanel(Panel):
             self.kept.recall()
             super().refresh()
             self.kept.note()  # only now, so that a value that was refused does not come back at each start
-            with sent_later(self.controls.values()):
-                self.follow()
+            hold_back(self.controls.values())
+            self.follow()
         finally:
             self.desk.settle()
-            with sent_later(self._lasting.values()):
-                for bar in self._bars:
-                    bar.follow()
+            for bar in self._bars:
+                bar.follow()
             if outputs.is_for_export():
                 self.live.frame = self.live.frame | {"settings": positions.settings(self.controls)}
 

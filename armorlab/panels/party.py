@@ -10,7 +10,6 @@ from typing import Any
 import ipywidgets as widgets
 
 from armorlab.analysis.conversion.convert import convert
-from armorlab.charts import changes
 from armorlab.core import kit_text
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Field, show
@@ -19,19 +18,21 @@ from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files import disk, roster_files
 from armorlab.panels import bars, controls
+from armorlab.panels.chart_first import hold_back
 from armorlab.panels.desk import Desk, wearable_part
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.fitting import Fitting
 from armorlab.panels.live import View
+from armorlab.panels.party_overview import overview
 from armorlab.panels.pickers import Pickers
 from armorlab.panels.roster_panel import OwnFile, RosterPanel, Start
 from armorlab.render import html
 
 WHOLE_KIT, CURRENT = "the whole kit", "the current kit"
+SAVING = "Saving\u2026"
 UNWORN = " (cannot be worn)"
 NOBODY = ("choose a member", "")
 MOST_SHOWN = 30
-MOST_COLUMNS = 8
 _HITS = Field("Hits taken", "whole")
 
 
@@ -110,7 +111,15 @@ class Party(RosterPanel):
         return self._roster.kit(self._row()), None if self._piece.value == WHOLE_KIT else self._piece.value
 
     def _wear(self, kit: Kit, what: str, remark: str = "") -> None:
-        self._keep(self._place.with_kits({self._row(): kit}), f"{self._who.value} {what}. {remark}".strip())
+        """Show the member in a kit, and then change the file, which takes seconds if it is a large one."""
+        news, changed = f"{self._who.value} {what}. {remark}".strip(), {self._row(): kit}
+        self.live.show(self._members(html.news(news, SAVING), changed))
+        hold_back([self.live])
+        try:
+            self._keep(self._place.with_kits(changed), news)
+        except Exception:
+            self.live.show(self.view())
+            raise
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:
         """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""
@@ -263,14 +272,13 @@ class Party(RosterPanel):
             for option, control in self._options.items():
                 controls.put(control, kit.options[option])
 
-    def _unworn(self) -> str:
+    def _unworn(self, refused: dict[int, str]) -> str:
         """Whose kit the rules refuse, why, and what to do about it."""
-        roster = self._roster
-        if not roster.refused:
+        if not refused:
             return ""
         how = "press Dress in the wardrobe" if self.desk.is_shared else "change their kit"
         advice = f"Nothing is lost: the file keeps such a kit whole. To mend it, choose the member under Who and {how}."
-        rows = [(roster.labels[row], self.desk.worded(why)) for row, why in roster.refused.items()]
+        rows = [(self._roster.labels[row], self.desk.worded(why)) for row, why in refused.items()]
         return html.table(["Kit cannot be worn", "Why"], rows) + html.note(advice)
 
     def view(self) -> View:
@@ -283,32 +291,21 @@ class Party(RosterPanel):
         except ArmorError as error:
             advice = f"Nothing is lost: put {self._file.path.name} right in a spreadsheet, and come back."
             return View([], html.problem(f"{self.desk.worded(str(error))} {advice}") + self._links)
-        roster, system = self._roster, self._rules.system
-        first = self._row() // MOST_SHOWN * MOST_SHOWN if self._who.value else 0
+        return self._members(self.status(), {})
+
+    def _members(self, status: str, changed: dict[int, Kit]) -> View:
+        """The members near the chosen one, with `changed` kits in some rows."""
+        roster, who, below = self._roster, self._who.value, ""
+        first = self._row() // MOST_SHOWN * MOST_SHOWN if who else 0
         shown = dict(enumerate(roster.labels[first : first + MOST_SHOWN], first))
-        kits = {label: roster.kit(row) for row, label in shown.items() if row not in roster.refused}
-        above = self.status() + self._unworn()
-        if not kits:
-            return View([], above)
-        if self.desk.is_shared and self._who.value in kits:  # a notebook has the kit in its controls
-            above += html.note(f"{self._who.value} wears {html.kit_words(kits[self._who.value])}.")
-        stats = [stat for stat in system.stats if stat.on_card]
-        if len(stats) > MOST_COLUMNS:  # costs matter least in play
-            stats = [stat for stat in stats if stat.name not in ("weight", "price")]
-        headings = ["Name", *(stat.title for stat in stats)]
-        rows = [[name, *(kit.values[stat.name] for stat in stats)] for name, kit in kits.items()]
-        if any(shields := [kit.options.get(kit_text.SHIELD) for kit in kits.values()]):
-            headings.append("Shield")
-            for row, shield in zip(rows, shields, strict=True):
-                row.append(shield)
-        if system.wear:
-            headings.append("Next danger")
-            for row, kit in zip(rows, kits.values(), strict=True):
-                row.append(system.wear.danger(kit))
-        below = html.table(headings, rows)
+        refused = {row: why for row, why in roster.refused.items() if row not in changed}
+        kits = {label: changed.get(row) or roster.kit(row) for row, label in shown.items() if row not in refused}
+        above = status + self._unworn(refused)
+        if self.desk.is_shared and who in kits:  # a notebook has the kit in its controls
+            above += html.note(f"{who} wears {html.kit_words(kits[who])}.")
         if len(shown) < len(roster.labels):
-            below += html.note(f"Showing {len(shown)} of {len(roster.labels):,}; choose another under Who.")
-        return View([[changes.condition(kits, 460)]], above, below)
+            below = html.note(f"Showing {len(shown)} of {len(roster.labels):,}; choose another under Who.")
+        return overview(kits, above, below)
 
 
 def party(
