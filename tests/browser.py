@@ -14,6 +14,8 @@ from urllib.parse import urlsplit
 
 import nbformat
 
+from armorlab.panels.party import SAVING
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 180_000
@@ -165,6 +167,7 @@ def answered(page):
     before = frame(page)
     yield
     page.wait_for_selector(f"[data-frame]:not([data-frame=working]):not([data-frame='{before}'])")
+    page.get_by_text(SAVING).wait_for(state="hidden")
 
 
 def slide(page, label, share):

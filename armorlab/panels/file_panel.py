@@ -10,7 +10,6 @@ from armorlab.files import csv_file, disk, documents
 from armorlab.files.edits import Document
 from armorlab.files.history import KeptFile, Version
 from armorlab.panels import controls
-from armorlab.panels.chart_first import after_painting
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.panels.downloader import Downloader
@@ -186,12 +185,6 @@ class KeepingPanel(DeskPanel):
         try:
             super().refresh()
         finally:
-            after_painting(self._keep_histories)
-        self._links = ""
-
-    def _keep_histories(self) -> None:
-        try:
             for kept in self._files.values():
                 kept.keep_history()
-        except ArmorError as error:
-            self.refuse(str(error))
+        self._links = ""

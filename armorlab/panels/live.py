@@ -13,6 +13,7 @@ import traitlets
 from armorlab.charts import outputs
 from armorlab.charts.plots import Layout, Rows, arrange
 from armorlab.charts.vega_script import vega_script
+from armorlab.panels.chart_first import hold_back
 from armorlab.render import html
 
 _SCRIPTS = ("keys.js", "connection.js", "copy.js", "tables.js", "patch.js", "live_plot.js", "live.js")
@@ -65,6 +66,7 @@ class Live(anywidget.AnyWidget):
         self._drawing: list[Any] | None = None
         self._on_paper: dict[str, Any] = {}
         self._above = self.refusal = ""
+        self._view, self._is_foreshown = View([]), False
         super().__init__(frame={"rows": {}, "above": "", "below": "", "count": 0})
 
     def show(self, view: View) -> None:
@@ -86,11 +88,21 @@ class Live(anywidget.AnyWidget):
                     [{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named
                 ]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
+            self._view, self._is_foreshown = view, False
             self._above, self.refusal = html.to_copy(view.above), ""
             self._post(rows=rows, above=self._above, below=html.to_copy(view.below), beside=view.beside)
 
+    def foreshow(self, view: View) -> None:
+        """Show what a change will give, ahead of the slow work that makes it. A refusal takes it back."""
+        good = self._view
+        self.show(view)
+        self._view, self._is_foreshown = good, True
+        hold_back([self])
+
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""
+        if self._is_foreshown:
+            self.show(self._view)
         numbers, self.refusal = "" if stale else self._above, message
         self._post(above=html.problem(message) + numbers, stale=stale)
 

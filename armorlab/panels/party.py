@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,6 @@ from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files import disk, roster_files
 from armorlab.panels import bars, controls
-from armorlab.panels.chart_first import hold_back
 from armorlab.panels.desk import Desk, wearable_part
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.fitting import Fitting
@@ -113,13 +113,9 @@ class Party(RosterPanel):
     def _wear(self, kit: Kit, what: str, remark: str = "") -> None:
         """Show the member in a kit, and then change the file, which takes seconds if it is a large one."""
         news, changed = f"{self._who.value} {what}. {remark}".strip(), {self._row(): kit}
-        self.live.show(self._members(html.news(news, SAVING), changed))
-        hold_back([self.live])
-        try:
-            self._keep(self._place.with_kits(changed), news)
-        except Exception:
-            self.live.show(self.view())
-            raise
+        with suppress(ArmorError):  # another member's numbers may fail, and that must not stop this change
+            self.live.foreshow(self._members(html.news(news, SAVING), changed))
+        self._keep(self._place.with_kits(changed), news)
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:
         """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""
@@ -291,7 +287,10 @@ class Party(RosterPanel):
         except ArmorError as error:
             advice = f"Nothing is lost: put {self._file.path.name} right in a spreadsheet, and come back."
             return View([], html.problem(f"{self.desk.worded(str(error))} {advice}") + self._links)
-        return self._members(self.status(), {})
+        try:
+            return self._members(self.status(), {})
+        except ArmorError as error:  # a user's own function failed; the controls must still show the kit to mend
+            return View([], self.status() + html.problem(self.desk.worded(str(error))))
 
     def _members(self, status: str, changed: dict[int, Kit]) -> View:
         """The members near the chosen one, with `changed` kits in some rows."""

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -16,7 +17,7 @@ def house_rules(rules, folder):
     yield "`amend` from CSV", lambda: book.amend(pieces=table)
     yield "`save`", lambda: rules.save(folder / f"{uuid4()}.xlsx")
     rules.save(folder / f"{rules.digest}.xlsx")
-    yield "`load`", lambda: al.load(folder / f"{rules.digest}.xlsx")
+    yield "`load`", lambda: al.load(shutil.copy(folder / f"{rules.digest}.xlsx", folder / f"{uuid4()}.xlsx"))
     yield "`compare`", lambda: al.compare(book, rules)
     yield "`audit`", lambda: al.audit(rules)
 

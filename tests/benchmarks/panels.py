@@ -76,7 +76,7 @@ MOVE = """async ([label, step, texts, kind]) => {
 def rebuilt(panel, label):
     """The peer: `interact` on the same control, drawing the same chart and words anew. It makes no picture."""
     views, control = [panel.view()], panel.controls[label]
-    panel.live.show = views.append
+    panel.live.show, panel.live.foreshow = views.append, lambda _: None
     names = {"value", "description", "options", "min", "max", "step", "continuous_update"}
     twin = type(control)(**{name: getattr(control, name) for name in names if hasattr(control, name)})
 
