@@ -23,7 +23,8 @@ LAB = {
 
 def arguments(folder: Path, ours: dict[str, str], flags: list[str]) -> list[str]:
     """The server's arguments: the user's, and ours where the user says nothing. Token and address are left alone."""
-    ours = {"--ServerApp.root_dir": str(folder.resolve())} | ours
+    link = {"--ServerApp.kernel_websocket_connection_class": "armorlab.cli.connection.PromptConnection"}
+    ours = {"--ServerApp.root_dir": str(folder.resolve())} | link | ours
     given = {flag.partition("=")[0].replace("--notebook-dir", "--ServerApp.root_dir") for flag in flags}
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in given
     return [

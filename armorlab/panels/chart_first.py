@@ -2,17 +2,21 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-SECONDS_TO_PAINT = 0.03
+SECONDS_TO_DRAW, SECONDS_TO_PAINT = 0.01, 0.03
 
 
-def hold_back(widgets: Iterable[Any]) -> None:
-    """Changes to these widgets count at once in Python, but reach the browser after it has painted."""
+def hold_back(widgets: Iterable[Any], work_follows: bool = False) -> None:
+    """Changes to these widgets count at once in Python, but reach the browser after it has painted.
+
+    Any work that follows first lets the browser draw, since the two may have only a small machine to share.
+    """
     kernel = getattr(get_ipython(), "kernel", None)
     if kernel is None or kernel.get_parent().get("msg_type") != "comm_msg":
         return  # a cell made the change, and may run on for long
@@ -25,3 +29,5 @@ def hold_back(widgets: Iterable[Any]) -> None:
     for widget in widgets:
         held.enter_context(widget.hold_sync())
     loop.call_later(SECONDS_TO_PAINT, held.close)
+    if work_follows:
+        time.sleep(SECONDS_TO_DRAW)

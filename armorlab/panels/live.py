@@ -97,7 +97,7 @@ class Live(anywidget.AnyWidget):
         good = self._view
         self.show(view)
         self._view, self._is_foreshown = good, True
-        hold_back([self])
+        hold_back([self], work_follows=True)
 
     def refuse(self, message: str, stale: bool = False) -> None:
         """Show what went wrong over the last good view, which is dimmed if it is `stale` for the controls."""

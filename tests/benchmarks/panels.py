@@ -72,6 +72,17 @@ MOVE = """async ([label, step, texts, kind]) => {
   return (performance.now() - start) / 1000;
 }"""
 
+DRAG = """async (label) => {
+  const box = [...document.querySelectorAll('.widget-label')].find(each => each.textContent === label).parentElement;
+  const [handle, frames, start] = [box.querySelector('.noUi-handle'), new Set(), performance.now()];
+  for (let key = 'ArrowRight'; performance.now() - start < 5000; await new Promise(requestAnimationFrame)) {
+    key = { [handle.ariaValueMax]: 'ArrowLeft', [handle.ariaValueMin]: 'ArrowRight' }[handle.ariaValueNow] ?? key;
+    handle.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }));
+    frames.add(document.querySelector('[data-frame]').dataset.frame);
+  }
+  return 5 / frames.size;
+}"""
+
 
 def rebuilt(panel, label):
     """The peer: `interact` on the same control, drawing the same chart and words anew. It makes no picture."""
@@ -139,11 +150,26 @@ def moves(chromium, server, control, seed, **codes):
     return [np.percentile(times[WARM_UP:], [50, 95]) for times in found.values()]
 
 
+def dragged(chromium, seed, **server_keywords):
+    """The mean time from one chart to the next while a slider keeps moving."""
+    call, label = PANELS["Protect, in the app"]
+    with (
+        TemporaryDirectory() as home,
+        browser.serve(home, **server_keywords) as server,
+        opened(chromium, server, call, seed) as page,
+    ):
+        page.wait_for_selector(DRAWN["panel"])
+        return shown(page.evaluate(DRAG, label))
+
+
 def run(seed, words=("",)):
     yield "Panel", "Median", "95th percentile", "`interact`, median", "Times faster"
     with TemporaryDirectory() as home, browser.serve(home) as server, browser.chromium() as chromium:
         if any(word in "floor" for word in words):
             yield "A label alone (the floor)", *map(shown, *moves(chromium, server, "Move", seed, label="floor()"))
+        if any(word in "drag" for word in words):
+            yield "A step of a drag", dragged(chromium, seed)
+            yield "The same, in plain `jupyter lab`", dragged(chromium, seed, command=browser.PLAIN_LAB)
         for name, (call, label) in PANELS.items():
             if any(word in name for word in words):
                 peer = {} if name.startswith("best_kit") else {"interact": f"rebuilt({call}, {label!r})"}
