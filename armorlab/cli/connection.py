@@ -12,4 +12,4 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def connect(self) -> Any:
         """Open the link."""
         cast("WebSocketHandler", self.websocket_handler).set_nodelay(True)
-        return super().connect()  # type: ignore[no-untyped-call]
+        return super().connect()

@@ -158,7 +158,8 @@ class Desk:
                 self.drafts = unsaved.keep(self.campaign, self._page, *self._unwritten.pop(0))
             self.memory.write()
         except ArmorError as error:
-            self.remark += f" This work will not outlast a restart. {error}"
+            warning = f" This work will not outlast a restart. {error}"
+            self.remark = self.remark.replace(warning, "") + warning
 
     def settle(self) -> None:
         """Finish a change. Panels call this after they have shown it, so that no move waits for the disk."""

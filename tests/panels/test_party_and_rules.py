@@ -339,3 +339,11 @@ def test_the_blank_attack_table_is_read_once_it_is_filled_in(piecemeal, monkeypa
     table = pd.read_csv(io.BytesIO(blank), index_col=0).astype(object)
     table.loc[150], table.loc[2] = "12B", "F"
     assert "Added maul from maul.csv: a melee weapon that fumbles up to 2." in send(table.to_csv().encode())
+
+
+def test_a_folder_that_keeps_nothing_is_warned_of_once(adnd, tmp_path):
+    (tmp_path / ".armorlab").write_text("a file where the hidden folder would be")
+    app = app_at("Protect", adnd)
+    for bonus in (4, 5, 6):
+        move(app.page, attack_bonus=bonus)
+    assert app.desk.remark.count("will not outlast a restart") == 1
