@@ -1,9 +1,8 @@
 """A link from a kernel to the browser that sends each message at once."""
 
-from typing import Any, cast
+from typing import Any
 
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
-from tornado.websocket import WebSocketHandler
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
@@ -11,5 +10,5 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
 
     def connect(self) -> Any:
         """Open the link."""
-        cast("WebSocketHandler", self.websocket_handler).set_nodelay(True)
+        self.websocket_handler.set_nodelay(True)
         return super().connect()

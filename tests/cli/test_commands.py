@@ -138,13 +138,13 @@ def test_nbval_fails_when_a_number_a_chart_or_a_panel_changes(tmp_path):
 
 def test_the_server_sends_each_kernel_message_at_once(tmp_path, monkeypatch):
     from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
-    from tornado.websocket import WebSocketHandler
+    from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
     from traitlets.utils.importstring import import_item
 
     from armorlab.cli.lab import arguments
 
     flags = dict(flag.partition("=")[::2] for flag in arguments(tmp_path, {}, []))
-    handler = Mock(WebSocketHandler)
+    handler = Mock(KernelWebsocketHandler)
     monkeypatch.setattr(ZMQChannelsWebsocketConnection, "connect", lambda _: "connected")
     link = import_item(flags["--ServerApp.kernel_websocket_connection_class"])(websocket_handler=handler)
     assert link.connect() == "connected"
