@@ -14,7 +14,7 @@ from jupyter_server.utils import url_path_join
 from tornado import ioloop, web
 from traitlets import Float, Integer, Unicode
 from voila.configuration import VoilaConfiguration
-from voila.utils import get_page_config
+from voila.utils import get_data_dir, get_page_config
 
 from armorlab.cli.kernels import Kernels
 from armorlab.core.errors import ArmorError
@@ -22,6 +22,12 @@ from armorlab.core.errors import ArmorError
 ADDRESS = "armorlab-app"
 WIDGETS = ["@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8", "anywidget"]
 """The only extensions of JupyterLab that the page loads."""
+
+
+def _theme(name: str) -> str:
+    """A style sheet to go in the page. Voila's address for it and JupyterLab's share a cache, and one would fail."""
+    path = Path(get_data_dir(), "themes", "@jupyterlab", f"theme-{name}-extension", "index.css")
+    return path.read_text(encoding="utf-8")
 
 
 class PageHandler(JupyterHandler):
@@ -33,7 +39,7 @@ class PageHandler(JupyterHandler):
         parts: Any = jinja2.Template(source, autoescape=True).module
         self.set_header("Cache-Control", "no-store")
         xsrf = self.xsrf_token.decode()  # sets a cookie, so it comes before anything is sent
-        self.write(parts.head(self.base_url))
+        self.write(parts.head(self.base_url, _theme("light"), _theme("dark")))
         self.flush()
         try:
             page = await self.settings["armorlab_kernels"].take()

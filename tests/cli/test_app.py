@@ -183,3 +183,16 @@ def test_the_server_can_stop_at_any_point_in_a_spares_start(tmp_path, turns):
     with ThreadPoolExecutor(1) as thread:  # Playwright's loop may be running in this one
         assert thread.submit(asyncio.run, start_and_stop()).result() == []
     assert not list(tmp_path.glob("kernel-*.json"))
+
+
+def test_the_app_and_jupyterlab_keep_their_themes_on_one_server(chromium, tmp_path):
+    paper = "getComputedStyle(document.body).getPropertyValue('--jp-layout-color0').trim()"
+    with browser.serve(tmp_path) as server, browser.notebook(chromium, server, "00-start.ipynb", run=False) as lab:
+        light = lab.wait_for_function(paper).json_value()
+        with browser.app(chromium, server) as page:
+            assert page.evaluate(paper) == light
+            page.emulate_media(color_scheme="dark")
+            dark = page.evaluate(paper)
+        assert dark != light
+        browser.command(lab, "apputils:change-theme", theme="JupyterLab Dark")
+        lab.wait_for_function(f"{paper} === '{dark}'", timeout=60_000)
