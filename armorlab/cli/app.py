@@ -4,6 +4,7 @@ Voila's own server and renderer will not do. They keep no spare kernels under Ju
 user's folder.
 """
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from jupyter_server.utils import url_path_join
 from tornado import ioloop, web
 from traitlets import Float, Integer, Unicode
 from voila.configuration import VoilaConfiguration
-from voila.utils import get_data_dir, get_page_config
+from voila.utils import get_page_config
 
 from armorlab.cli.kernels import Kernels
 from armorlab.core.errors import ArmorError
@@ -26,7 +27,7 @@ WIDGETS = ["@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-man
 
 def _theme(name: str) -> str:
     """A style sheet to go in the page. Voila's address for it and JupyterLab's share a cache, and one would fail."""
-    path = Path(get_data_dir(), "themes", "@jupyterlab", f"theme-{name}-extension", "index.css")
+    path = files("jupyterlab") / f"themes/@jupyterlab/theme-{name}-extension/index.css"
     return path.read_text(encoding="utf-8")
 
 
