@@ -4,10 +4,11 @@ import asyncio
 import sys
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack
 from typing import Any
 
 from IPython.core.getipython import get_ipython
+
+from armorlab.panels.controls import holding
 
 SECONDS_TO_DRAW, SECONDS_TO_PAINT = 0.01, 0.03
 
@@ -25,9 +26,6 @@ def hold_back(widgets: Iterable[Any], work_follows: bool = False) -> None:
     except RuntimeError:
         return  # a search's thread has no loop to wait in
     sys.stdout.flush()  # in a kernel, this waits until the messages so far have left
-    held = ExitStack()
-    for widget in widgets:
-        held.enter_context(widget.hold_sync())
-    loop.call_later(SECONDS_TO_PAINT, held.close)
+    loop.call_later(SECONDS_TO_PAINT, holding(widgets).close)
     if work_follows:
         time.sleep(SECONDS_TO_DRAW)

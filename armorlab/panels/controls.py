@@ -1,6 +1,7 @@
 """Controls that look and behave alike in every panel."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -116,6 +117,14 @@ def offer(control: Any, options: Iterable[Any], value: Any) -> None:
         if (entries := tuple(options)) != control.options:
             control.options = entries
         control.value = value
+
+
+def holding(held: Iterable[Any]) -> ExitStack:
+    """Keep changes to some widgets from the browser, until what this gives is closed."""
+    stack = ExitStack()
+    for widget in held:
+        stack.enter_context(widget.hold_sync())
+    return stack
 
 
 def gap() -> Any:

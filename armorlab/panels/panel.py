@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from armorlab.charts import outputs
 from armorlab.core.errors import ArmorError
 from armorlab.panels import positions
-from armorlab.panels.controls import WIDTH, put
+from armorlab.panels.controls import WIDTH, holding, put
 from armorlab.panels.live import Live, View
 from armorlab.panels.positions import LiveControl
 from armorlab.render import html
@@ -142,7 +142,7 @@ class Panel(Controlled):
         labels, go_back = [control.label for control in live], self.bookmark()
         standing = {label: self.controls[label].value for label in labels}
         every = (dict(zip(labels, each, strict=True)) for each in product(*(each.stops.values() for each in live)))
-        with self.live.hold_sync():
+        with holding([self.live, *self.controls.values()]):  # nobody watches these moves
             found = positions.packed(live, (self._screen_at(position, go_back) for position in every))
             self._screen_at(standing, go_back)
         return found
