@@ -21,6 +21,7 @@ from armorlab.files import disk
 WIDGET = "application/vnd.jupyter.widget-view+json"
 VEGA = "application/vnd.vega.v5+json"
 OFFLINE = "__import__('armorlab.charts.outputs').charts.outputs.everywhere()"
+KEEP_BACKLOG = "__import__('armorlab.cli.backlog').cli.backlog.keep_whole()"
 
 
 def read(path: Path) -> Any:
@@ -48,11 +49,13 @@ def run(notebook: Any, path: Path, timeout: int, first: str, env: Mapping[str, s
     client = NotebookClient(
         notebook,
         timeout=timeout,
+        iopub_timeout=timeout,
+        raise_on_iopub_timeout=True,  # or outputs that are late would be left out
         kernel_name="python3",
         record_timing=False,
         coalesce_streams=True,
         resources={"metadata": {"path": str(path.parent)}},
-        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={first}"],
+        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={KEEP_BACKLOG}; {first}"],
         on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
     )
     try:
