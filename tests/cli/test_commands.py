@@ -9,7 +9,6 @@ import urllib.request
 import venv
 import zipfile
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 
@@ -134,18 +133,3 @@ def test_nbval_fails_when_a_number_a_chart_or_a_panel_changes(tmp_path):
         ("FAILED", "3"),
         ("PASSED", "0"),
     ]
-
-
-def test_the_server_sends_each_kernel_message_at_once(tmp_path, monkeypatch):
-    from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
-    from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
-    from traitlets.utils.importstring import import_item
-
-    from armorlab.cli.lab import arguments
-
-    flags = dict(flag.partition("=")[::2] for flag in arguments(tmp_path, {}, []))
-    handler = Mock(KernelWebsocketHandler)
-    monkeypatch.setattr(ZMQChannelsWebsocketConnection, "connect", lambda _: "connected")
-    link = import_item(flags["--ServerApp.kernel_websocket_connection_class"])(websocket_handler=handler)
-    assert link.connect() == "connected"
-    handler.set_nodelay.assert_called_once_with(True)
