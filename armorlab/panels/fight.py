@@ -29,7 +29,9 @@ T = TypeVar("T")
 _SHOWN = ("hit", "critical", "mean_damage")
 USUAL_BONUS, USUAL_DAMAGE, USUAL_HP = 3, "1d8+1", 20
 NO_ARMOR = "no armor"
-FEWEST_ROUNDS, MOST_ROUNDS, MOST_POINTS = 5, 1000, 25
+MOST_POINTS = 25
+LAST_ROUNDS = (5, 10, 15, 20, 30, 40, 60, 80, 100, 200, 300, 400, 600, 800, 1000)
+"""Where a chart of rounds may end. With so few, the axis holds still through most moves, and only the lines shift."""
 
 
 def no_attacks(rules: Ruleset) -> str:
@@ -49,11 +51,13 @@ def rounds_to_part(means: Iterable[float]) -> int:
     """Enough rounds to tell apart wearers who last so long on average, and to see the last fall if that is soon after.
 
     >>> rounds_to_part([4, 40, 50]), rounds_to_part([4, 10, math.inf]), rounds_to_part([math.inf])
-    (75, 30, 5)
+    (80, 30, 5)
     """
     *rest, longest = sorted({round(mean, DECIMALS) for mean in means})
     enough = min(1.5 * longest, 3 * rest[-1] if rest else math.inf)
-    return FEWEST_ROUNDS if math.isinf(enough) else min(max(math.ceil(enough), FEWEST_ROUNDS), MOST_ROUNDS)
+    if math.isinf(enough):
+        return LAST_ROUNDS[0]
+    return next((last for last in LAST_ROUNDS if last >= enough), LAST_ROUNDS[-1])
 
 
 def lasting(mean_rounds: float) -> str:
