@@ -22,6 +22,9 @@ BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", outputs.INK, "#8A8
 SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, "#8C6D31", GREY)  # brown for their black, which a dark page would hide
 WIDTH, HEIGHT = "item.mark.group.width", "item.mark.group.height"
 """A plot's size in a mark's expression. Beside another chart, `width` and `height` would not be its own."""
+BESIDE: dict[str, Any] = {"spacing": 24, "resolve": {"scale": APART}}
+BENEATH = BESIDE | {"spacing": 18}
+"""How the plots in a row stand together, and how the rows do."""
 
 
 class Plot(NamedTuple):
@@ -51,8 +54,7 @@ def alone(layout: Layout) -> Plot | Layout:
 
 def arrange(charts: Sequence[Sequence[Chart]]) -> Chart:
     """Rows of charts as one, each with its own scales and legends."""
-    rows = (alt.hconcat(*row, spacing=24).resolve_scale(**APART) for row in charts)
-    return alt.vconcat(*rows, spacing=18).resolve_scale(**APART)
+    return alt.vconcat(*(alt.hconcat(*row, **BESIDE) for row in charts), **BENEATH)
 
 
 def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:

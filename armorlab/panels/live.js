@@ -13,19 +13,24 @@ function render({ model, el }) {
   let shown = {};
   const boxes = () => [holder, ...plots.map((plot) => plot.box)];
 
-  // Python sends one chart made of rows of plots. Each plot is drawn apart, so that a row can wrap.
+  // Python sends one chart made of rows of plots. Each is drawn apart, so that a row can wrap and a plot can stay.
   function layOut() {
-    const { vconcat, usermeta, config, datasets, data: ofAll, $schema } = JSON.parse(spec);
-    plots.forEach((plot) => plot.close());
+    const { vconcat, usermeta, config, datasets, $schema } = JSON.parse(spec);
+    const olds = new Map(plots.map((plot) => [plot.key, plot]));
     holder.style.minHeight = `${holder.offsetHeight}px`; // so that the page does not jump meanwhile
     holder.replaceChildren();
-    plots = vconcat.flatMap(({ hconcat, data: ofRow }, i) => {
+    plots = vconcat.flatMap(({ hconcat }, i) => {
       const row = holder.appendChild(document.createElement("div"));
       row.className = "armorlab-plots";
-      const data = ofRow ?? ofAll; // Altair lifts up rows that plots share
-      const shared = { $schema, config, datasets, data, background: "transparent" };
-      return hconcat.map((own, j) => new LivePlot(row, { ...shared, ...own }, usermeta.plots[i][j], pick));
+      return hconcat.map((own, j) => {
+        const made = new LivePlot({ $schema, config, datasets, background: "transparent", ...own }, usermeta.plots[i][j], pick);
+        const plot = olds.get(made.key) ?? made;
+        olds.delete(made.key);
+        row.append(plot.box);
+        return plot;
+      });
     });
+    olds.forEach((plot) => plot.close());
     resized.disconnect();
     for (const box of boxes()) resized.observe(box);
     rooms = null;
@@ -64,6 +69,7 @@ function render({ model, el }) {
       stale = false;
       await draw().catch((error) => {
         spec = null;
+        plots.splice(0).forEach((plot) => plot.close()); // any of them may be half drawn
         shown = {};
         above.textContent = `The chart could not be drawn: ${error.message}`;
       });

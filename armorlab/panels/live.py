@@ -2,18 +2,19 @@
 
 import json
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import altair as alt
 import anywidget
 import pandas as pd
 import traitlets
 
 from armorlab.charts import outputs
-from armorlab.charts.plots import Layout, Rows, arrange
+from armorlab.charts.plots import Layout, Rows
 from armorlab.charts.vega_script import vega_script
 from armorlab.panels.chart_first import hold_back
+from armorlab.panels.drawings import Drawing, Drawings
 from armorlab.render import html
 
 _SCRIPTS = ("keys.js", "connection.js", "copy.js", "tables.js", "patch.js", "live_plot.js", "live.js")
@@ -63,7 +64,8 @@ class Live(anywidget.AnyWidget):
 
     def __init__(self) -> None:
         self._esm = script()
-        self._drawing: list[Any] | None = None
+        self._drawings = Drawings()
+        self._drawn: list[list[Drawing]] | None = None
         self._on_paper: dict[str, Any] = {}
         self._above = self.refusal = ""
         self._view, self._is_foreshown = View([]), False
@@ -71,22 +73,13 @@ class Live(anywidget.AnyWidget):
 
     def show(self, view: View) -> None:
         """Send a view in one message, with a new drawing only if the old one will not do."""
-        drawing = [[(plot.draw, plot.fixed) for plot in row] for row in view.plots]
-        named = [
-            [(plot, {k: f"{k}_{i}_{j}" for k in plot.data}) for j, plot in enumerate(row)]
-            for i, row in enumerate(view.plots)
-        ]
-        rows = {name: _json(plot.data[key]) for row in named for plot, names in row for key, name in names.items()}
+        drawings = [[Drawing.of(plot, f"{i}_{j}") for j, plot in enumerate(row)] for i, row in enumerate(view.plots)]
+        pairs = zip(chain(*view.plots), chain(*drawings), strict=True)
+        rows = {name: _json(plot.data[key]) for plot, drawing in pairs for key, name in drawing.names.items()}
         with self.hold_sync():
-            if drawing != self._drawing:
-                charts = [
-                    [p.draw(**{k: alt.NamedData(n) for k, n in names.items()}, **p.fixed) for p, names in row]
-                    for row in named
-                ]
-                self._on_paper, self._drawing = outputs.styled(arrange(charts)), drawing
-                about = [
-                    [{"stretches": p.stretches, "rows": list(names.values())} for p, names in row] for row in named
-                ]
+            if drawings != self._drawn:
+                self._on_paper, self._drawn = self._drawings.arranged(drawings), drawings
+                about = [[{"stretches": d.stretches, "rows": list(d.names.values())} for d in row] for row in drawings]
                 self.spec = json.dumps(outputs.themed(self._on_paper) | {"usermeta": {"plots": about}})
             self._view, self._is_foreshown = view, False
             self._above, self.refusal = html.to_copy(view.above), ""
@@ -116,5 +109,5 @@ class Live(anywidget.AnyWidget):
     def still(self, label: str) -> tuple[dict[str, Any], dict[str, Any]]:
         """The view as a picture and a digest, for a notebook that is read without running."""
         rows = {name: json.loads(rows) for name, rows in self.frame["rows"].items()}
-        spec = self._on_paper | {"datasets": self._on_paper.get("datasets", {}) | rows}
+        spec = self._on_paper | {"datasets": self._on_paper["datasets"] | rows}
         return outputs.bundle(spec, f"<{label} {outputs.digest(spec, self.frame['above'], self.frame['below'])}>")

@@ -64,9 +64,10 @@ class Beside {
 }
 
 class LivePlot {
-  constructor(row, spec, { stretches, rows }, onPick) {
+  constructor(spec, { stretches, rows }, onPick) {
     Object.assign(this, { spec, stretches, names: rows, onPick, sent: {} });
-    this.box = row.appendChild(document.createElement("div"));
+    this.key = JSON.stringify([spec, stretches, rows]);
+    this.box = document.createElement("div");
     this.box.className = stretches ? "armorlab-plot armorlab-stretches" : "armorlab-plot";
     if (stretches) this.box.style.flexGrow = spec.width;
   }

@@ -7,6 +7,8 @@ import ipywidgets as widgets
 import pytest
 
 import armorlab as al
+from armorlab.charts import marks, outputs
+from armorlab.charts.plots import Plot, arrange
 from armorlab.panels import live
 from tests import browser, defined
 
@@ -36,9 +38,11 @@ window.differences = async (screens) => {
     className: "armorlab-chart",
   });
   const plotsOf = (spec) => {
-    const { vconcat, usermeta, config, datasets, data } = JSON.parse(spec);
-    return vconcat.flatMap((row, i) => row.hconcat.map((own, j) =>
-      new LivePlot(box(), { config, datasets, data: row.data ?? data, ...own }, { rows: usermeta.plots[i][j].rows })));
+    const { vconcat, usermeta, config, datasets } = JSON.parse(spec);
+    const plots = vconcat.flatMap((row, i) => row.hconcat.map((own, j) =>
+      new LivePlot({ config, datasets, ...own }, { rows: usermeta.plots[i][j].rows })));
+    for (const plot of plots) box().append(plot.box);
+    return plots;
   };
   const [found, words, newWords] = [[], box(), box()];
   let drawn, plots;
@@ -57,6 +61,17 @@ window.differences = async (screens) => {
   return found;
 };
 window.patch = patch;
+window.panel = () => {
+  let state, changed;
+  const el = document.body.appendChild(document.createElement("div"));
+  const model = { get: (name) => state[name], on: (_, update) => (changed = update) };
+  return async (next) => {
+    state = next;
+    changed ? changed() : render({ model, el });
+    while (el.dataset.frame !== String(state.frame.count)) await new Promise(requestAnimationFrame);
+    return [...el.querySelectorAll(".armorlab-chart svg")];
+  };
+};
 """
 
 
@@ -88,6 +103,46 @@ def test_moves_leave_what_a_new_drawing_would_show(page, name, tmp_path, monkeyp
     shown = json.dumps(list(screens(PANELS[name](), name)))
     found = page.evaluate("text => differences(JSON.parse(text))", shown)
     assert not found + page.errors, str(found)
+
+
+def test_a_new_drawing_of_one_plot_leaves_the_others_standing(page):
+    shown = live.Live()
+    states = []
+    for title, length in (("First", 3), ("Second", 7), ("First", 5)):
+        plots = [
+            Plot(
+                marks.bars, {"rows": [{"label": "a", "x": length}]}, {"title": each, "x": marks.Axis("x"), "width": 200}
+            )
+            for each in ("Steady", title)
+        ]
+        shown.show(live.View([plots]))
+        states.append({"spec": shown.spec, "frame": shown.frame})
+    watch = """async (states) => {
+      const [show, seen] = [panel(), []];
+      for (const state of states) {
+        const svgs = await show(state);
+        const read = (svg, part) => svg.querySelector(`${part} text`).textContent;
+        seen.push(svgs.map((svg) => [read(svg, ".role-title"), read(svg, ".mark-text.role-mark"), !!svg.isOld]));
+        for (const svg of svgs) svg.isOld = true;
+      }
+      return seen;
+    }"""
+    assert page.evaluate(watch, states) == [
+        [["Steady", "3", False], ["First", "3", False]],
+        [["Steady", "7", True], ["Second", "7", False]],
+        [["Steady", "5", True], ["First", "5", False]],
+    ]
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_a_panels_picture_is_what_altair_makes_of_its_plots(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    panel = PANELS[name]()
+    list(screens(panel, name, moves=3))
+    panel.settle()
+    panel.live.show(view := panel.view())
+    by_altair = outputs.styled(arrange([[plot.chart() for plot in row] for row in view.plots]))
+    assert panel.live.still("")[0]["image/png"] == outputs.picture(by_altair)[0]
 
 
 def test_what_is_unfolded_stays_so(page):
