@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import nbformat
 
-from armorlab.panels.party import SAVING
+from armorlab.panels.file_panel import SAVING
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

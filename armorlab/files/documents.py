@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import PurePath
 
 import pandas as pd
@@ -15,8 +14,6 @@ from armorlab.core.sheets import Sheet
 from armorlab.files import csv_file, disk
 from armorlab.files.edits import Document
 
-MOST_BYTES_REMEMBERED = 200_000
-
 
 def is_workbook(name: str | PurePath) -> bool:
     """Whether a name is that of an XLSX workbook. Other spreadsheet formats are refused."""
@@ -26,18 +23,11 @@ def is_workbook(name: str | PurePath) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def _opened(name: str, data: bytes) -> Document:
+def workbook(name: str, data: bytes) -> Document:
+    """A workbook from its bytes."""
     from armorlab.files.xlsx_file import XlsxFile  # openpyxl is slow to load, and text files do without it
 
     return XlsxFile(name, data)
-
-
-_remembered = lru_cache(maxsize=4)(_opened)
-
-
-def workbook(name: str, data: bytes) -> Document:
-    """A workbook from its bytes. A small one is remembered, since one change of rules reads it several times."""
-    return _remembered(name, data) if len(data) <= MOST_BYTES_REMEMBERED else _opened(name, data)
 
 
 def parse(name: str, data: bytes, header: Header, encoding: str | None = None) -> Document:

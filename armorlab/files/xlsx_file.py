@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import openpyxl
@@ -20,6 +20,7 @@ from armorlab.files.edits import Document, Edit, Uncomputed
 from armorlab.files.xlsx_package import Package
 
 MOST_UNPACKED = 100_000_000
+MOST_BYTES_REMEMBERED = 200_000
 _MERGE = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
 
@@ -55,6 +56,10 @@ class XlsxFile(Document):
     @cached_property
     def grids(self) -> Mapping[str, sheets.Grid]:
         """Every sheet by its title. A formula gives its saved result, or its own text if it has none."""
+        is_small = len(self.data) <= MOST_BYTES_REMEMBERED
+        return _remembered_grids(self.name, self.data) if is_small else self._read_grids()
+
+    def _read_grids(self) -> Mapping[str, sheets.Grid]:
         self.check_size()
         with self._reading():
             typed = openpyxl.load_workbook(io.BytesIO(self.data), read_only=True)
@@ -89,6 +94,12 @@ class XlsxFile(Document):
             after = XlsxFile(self.name, package.to_bytes())
         after.stale = stale
         return after
+
+
+@lru_cache(maxsize=4)
+def _remembered_grids(name: str, data: bytes) -> Mapping[str, sheets.Grid]:
+    """One change of rules reads the same small workbook several times."""
+    return XlsxFile(name, data)._read_grids()
 
 
 def _values(typed: Any, results: Any) -> Iterator[list[Any]]:

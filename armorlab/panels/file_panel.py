@@ -1,6 +1,7 @@
 """What the panels that keep a file share: saving each change, undo, upload and download."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,7 +14,10 @@ from armorlab.panels import controls
 from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import DeskPanel, first_kit
 from armorlab.panels.downloader import Downloader
+from armorlab.panels.live import View
 from armorlab.render import html
+
+SAVING = "Saving\u2026"
 
 
 class KeepingPanel(DeskPanel):
@@ -98,6 +102,11 @@ class KeepingPanel(DeskPanel):
         if self._file.version is None:
             raise ArmorError(f"There is nothing in {self._file.path.stem} yet.")
         return self._file.version
+
+    def _foreshow(self, view: Callable[[str], View], news: str) -> None:
+        """Show what a change will give, ahead of its saving. `view` takes the words that head it."""
+        with suppress(ArmorError):  # some other kit's numbers may fail, and that must not stop this change
+            self.live.foreshow(view(html.news(news, SAVING)))
 
     def _change(self, version: Version, replaces_all: bool = False) -> None:
         self._file.change(version, replaces_all)

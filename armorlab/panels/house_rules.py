@@ -40,6 +40,7 @@ class HouseRules(KeepingPanel):
     def __init__(self, desk: Desk, kits: changes.Kits | None = None, own: Path | None = None) -> None:
         super().__init__(desk)
         self._kits, self._own, self._own_system = kits, own, desk.now.system
+        self._readings = lru_cache(maxsize=8)(lambda book, name, data: _read(documents.workbook(name, data), book))
         self._judgements = lru_cache(maxsize=8)(self._judge)
         self._name = self.on(controls.text("New set of rules, from the book", "A name, then Enter"), self._begin)
         self._turn_to_rules_in_use()
@@ -90,7 +91,7 @@ class HouseRules(KeepingPanel):
         path = next(path for names in (wanted, numbered) for path in names if not path.exists())
         kept = self._files.get(path)
         if kept and kept.version and not kept.has_unsaved_changes:
-            rules = self._judgements(self.desk.now.system, path.name, kept.version.data)[0]
+            rules = self._readings(self._book, path.name, kept.version.data)
             if rules != self.desk.shelf[self.desk.now.system]:
                 del self._files[path]  # it was to begin from other rules
         return self._turn_to(path)
@@ -120,8 +121,10 @@ class HouseRules(KeepingPanel):
         self.desk.shelf.workbooks[self._book.name] = self.desk.campaign.workbooks(self._book.name)
 
     def _keep(self, rules: Ruleset, what: str) -> None:
+        """Show what a change does, and then make it in the workbook, which takes longer."""
+        self._effects(rules)  # a refusal must come before the save
+        self._foreshow(lambda status: self._view_of(rules, status), what)
         data = workbooks.written(rules, self._file.path.name, self._version.data).data
-        self._judged(data)  # a refusal must come before the save
         self._change(Version(what, data, {}, self._version.upload))
 
     def _change(self, version: Version, replaces_all: bool = False) -> None:
@@ -145,16 +148,18 @@ class HouseRules(KeepingPanel):
     @property
     def rules(self) -> Ruleset:
         """The rules as they stand."""
-        return self._judged(self._version.data)[0]
+        return self._rules_in(self._version.data)
 
-    def _judged(self, data: bytes) -> tuple[Ruleset, rule_effects.Effects]:
-        return self._judgements(self.desk.now.system, self._file.path.name, data)
+    def _rules_in(self, data: bytes) -> Ruleset:
+        return self._readings(self._book, self._file.path.name, data)
 
-    def _judge(self, system: str, name: str, data: bytes) -> tuple[Ruleset, rule_effects.Effects]:
-        rules = _read(documents.workbook(name, data), self._book)
+    def _effects(self, rules: Ruleset) -> rule_effects.Effects:
+        return self._judgements(self.desk.now.system, rules, rules.label, self._file.path.stem)
+
+    def _judge(self, system: str, rules: Ruleset, label: str, file_stem: str) -> rule_effects.Effects:
         moved = compare.compare(self._book, rules, self._kits if system == self._own_system else None)
-        is_unnamed = rules != rules.book and rules.label == rules.book.label  # a refusal would seem to be the book's
-        return rules, rule_effects.Effects(rules.labelled(Path(name).stem) if is_unnamed else rules, moved)
+        is_unnamed = rules != rules.book and label == rules.book.label  # a refusal would seem to be the book's
+        return rule_effects.Effects(rules.labelled(file_stem) if is_unnamed else rules, moved)
 
     def take(self, name: str, data: bytes, encoding: str | None) -> Document:
         """Take a whole workbook of rules, a workbook of changes, or a CSV of changes to the chosen table."""
@@ -171,7 +176,7 @@ class HouseRules(KeepingPanel):
             version = Version(f"Uploaded {name}.", data, {})
         else:
             version = Version(f"Uploaded {name}.", workbooks.written(rules, own.name, own.data).data, {}, kept)
-        self._judged(version.data)  # a refusal must come before the save
+        self._effects(self._rules_in(version.data))  # a refusal must come before the save
         self._change(version, replaces_all=is_whole)
         return upload
 
@@ -185,7 +190,7 @@ class HouseRules(KeepingPanel):
     def _fault(self) -> str:
         """What is wrong with the workbook, if a spreadsheet has left it unreadable."""
         try:
-            self._judged(self._version.data)
+            self._effects(self.rules)
         except ArmorError as error:
             return self.desk.worded(str(error))
         return ""
@@ -205,12 +210,15 @@ class HouseRules(KeepingPanel):
         """The kits that can no longer be worn and those that change, over the cells that change."""
         if fault := self._fault():
             return View([], html.problem(f"{fault} Put that right in a spreadsheet, and come back.") + self._links)
-        saved = self.desk.campaign if self.desk.is_shown else None
         above = self.status()
         if self._choice == BOOK and self._file.on_disk is None and not self._file.has_unsaved_changes:
             begins = f"Your first change begins {self._file.path.name}, and puts it in use for the campaign."
             above = html.news("You are playing by the book.", begins) + self._links
-        return self._judged(self._version.data)[1].view(saved, self._stat.value or None, above)
+        return self._view_of(self.rules, above)
+
+    def _view_of(self, rules: Ruleset, status: str) -> View:
+        saved = self.desk.campaign if self.desk.is_shown else None
+        return self._effects(rules).view(saved, self._stat.value or None, status)
 
 
 def house_rules(

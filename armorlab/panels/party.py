@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,6 @@ from armorlab.panels.roster_panel import OwnFile, RosterPanel, Start
 from armorlab.render import html
 
 WHOLE_KIT, CURRENT = "the whole kit", "the current kit"
-SAVING = "Saving\u2026"
 UNWORN = " (cannot be worn)"
 NOBODY = ("choose a member", "")
 MOST_SHOWN = 30
@@ -113,8 +111,7 @@ class Party(RosterPanel):
     def _wear(self, kit: Kit, what: str, remark: str = "") -> None:
         """Show the member in a kit, and then change the file, which takes seconds if it is a large one."""
         news, changed = f"{self._who.value} {what}. {remark}".strip(), {self._row(): kit}
-        with suppress(ArmorError):  # another member's numbers may fail, and that must not stop this change
-            self.live.foreshow(self._members(html.news(news, SAVING), changed))
+        self._foreshow(lambda status: self._members(status, changed), news)
         self._keep(self._place.with_kits(changed), news)
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:

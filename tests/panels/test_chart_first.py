@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import armorlab as al
-from armorlab.panels.party import SAVING
+from armorlab.files import workbooks
+from armorlab.panels.file_panel import SAVING
 from tests import browser, defined, generate
 from tests.panels.test_panels import move
 
@@ -51,6 +52,36 @@ def test_a_change_that_the_file_refuses_is_taken_back(piecemeal, tmp_path):
     assert "alert" in said and SAVING not in said
     assert (panel.live.frame["rows"], panel.live.frame["below"]) == (before["rows"], before["below"])
     assert panel.kits == {"André": rules.wear("leather vest")}
+
+
+@pytest.mark.parametrize("system", ["piecemeal", "adnd", "zones", "impact", "dicerank"])
+def test_what_a_rule_is_shown_to_do_while_saving_is_what_the_workbook_then_gives(system, tmp_path):
+    book, shown = al.load(system), []
+    panel = al.panels.house_rules(book, path="ours.xlsx")
+    move(panel, save=True)
+    panel.live.observe(lambda change: shown.append((change["new"], (tmp_path / "ours.xlsx").read_bytes())), "frame")
+    for more in (1, 2):
+        before, _ = (tmp_path / "ours.xlsx").read_bytes(), shown.clear()
+        move(panel, new_value=str(int(panel.controls["New value"].value) + more))
+        (early, on_disk), (late, _) = shown
+        assert on_disk == before and SAVING in early["above"] and "All is saved" not in early["above"]
+        assert SAVING not in late["above"] and "All is saved" in late["above"]
+        reopened = al.panels.house_rules(al.load("ours.xlsx")).live.frame
+        assert (early["rows"], early["below"]) == (reopened["rows"], reopened["below"])
+
+
+def test_a_rule_that_the_workbook_refuses_is_taken_back(piecemeal, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise al.ArmorError("No room in the workbook.")
+
+    panel = al.panels.house_rules(piecemeal, path="ours.xlsx")
+    move(panel, new_value="30")
+    before, rules = panel.live.frame, panel.rules
+    monkeypatch.setattr(workbooks, "written", refuse)
+    said = move(panel, new_value="60")
+    assert "No room in the workbook." in said and SAVING not in said
+    assert (panel.live.frame["rows"], panel.live.frame["below"]) == (before["rows"], before["below"])
+    assert panel.rules == rules == al.load("ours.xlsx")
 
 
 def test_members_whose_numbers_fail_can_be_mended_one_by_one():
