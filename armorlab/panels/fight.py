@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import pandas as pd
 
 from armorlab.analysis.combat import fights, outcomes
 from armorlab.analysis.combat.grid import Grid
@@ -72,13 +72,15 @@ def rolls_dice(rules: Ruleset) -> bool:
 
 
 def joined(tables: Iterable[Table], kits: Iterable[str]) -> Columns:
-    """The columns of some tables as one, in the order of their kits."""
-    first, *others = tables
-    if not others:
-        return first.columns()
-    rows = pd.concat(table.frame() for table in (first, *others))
-    order = np.argsort(pd.Index(kits).get_indexer(pd.Index(rows["kit"])), kind="stable")
-    return {name: rows[name].to_numpy()[order] for name in rows.columns}
+    """The columns of some tables as one, in the order of their kits. A column that a table lacks is NaN there."""
+    parts, places = [table.columns() for table in tables], {name: i for i, name in enumerate(kits)}
+    if len(parts) == 1:
+        return parts[0]
+    order = np.argsort([places[name] for part in parts for name in part["kit"]], kind="stable")
+    return {
+        name: np.concatenate([part.get(name, np.full(len(part["kit"]), np.nan)) for part in parts])[order]
+        for name in dict.fromkeys(chain(*parts))
+    }
 
 
 def _offered(rules: Ruleset) -> list[Field]:

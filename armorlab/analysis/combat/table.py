@@ -12,13 +12,13 @@ from armorlab.core.system import Columns
 
 
 @lru_cache(maxsize=256, typed=True)
-def _remembered_words(*values: Any) -> Any:
+def _remembered_array(*values: Any) -> Any:
     return pd.Series(values).array
 
 
-def _words(*values: Any) -> Any:
+def _pandas_array(*values: Any) -> Any:
     """Values as pandas holds them. That is much of the work on a small grid, and its words seldom change."""
-    return _remembered_words(*values) if len(values) <= fights.FEW else pd.Series(values).array
+    return _remembered_array(*values) if len(values) <= fights.FEW else pd.Series(values).array
 
 
 class Table(NamedTuple):
@@ -44,7 +44,7 @@ class Table(NamedTuple):
         if values.dtype != object:
             return self._spread(values)
         places = np.arange(values.size).reshape(values.shape)
-        return _words(*values.ravel().tolist()).take(self._spread(places))
+        return _pandas_array(*values.ravel().tolist()).take(self._spread(places))
 
     def frame(self) -> pd.DataFrame:
         """All the columns, each with the type that suits its values."""
