@@ -39,12 +39,15 @@ PANELS = {
     "worth_wearing, changing the wearer": (f"worth_wearing({P})", "Quickness bonus"),
     "Protect, in the app": ("protect(al.load('adnd'))", "Attack bonus"),
     "duel": ("duel()", "Attack bonus"),
+    "duel, with a new drawing": ("duel()", "Weapon"),
     "converter": ("converter(al.load('adnd'))", "Start from"),
     "party": (f"party({P}, 'party.csv')", "Kit text"),
     "house_rules": (
         f"house_rules({P}.amend(pieces={{'mail hauberk': {{'av': 60, 'weight': 9, 'price': 9}}}}))",
         "Show in the chart",
     ),
+    "house_rules, changing a rule of piecemeal": (f"house_rules({P})", "New value"),
+    "house_rules, changing a rule of adnd": ("house_rules(al.load('adnd'))", "New value"),
     "what_if": ("what_if(variations())", "Hits per wear"),
     "best_kit, with a new search": (f"best_kit({P})", "Must wear"),
     "best_kit, moving the purse": (f"best_kit({P})", "Purse (pence)"),
@@ -137,7 +140,8 @@ def opened(chromium, server, code, seed):
 
 def moves(chromium, server, control, seed, **codes):
     """The median and 95th percentile for each kind of `DRAWN`. They move in turns, so all meet the same machine."""
-    texts = random.Random(seed).sample(list(al.load("piecemeal").positions), WARM_UP + MOVES)
+    typed = map(str, range(40, 90)) if control == "New value" else al.load("piecemeal").positions
+    texts = random.Random(seed).sample(list(typed), WARM_UP + MOVES)
     with ExitStack() as stack:
         pages = {kind: stack.enter_context(opened(chromium, server, code, seed)) for kind, code in codes.items()}
         for kind, page in pages.items():
