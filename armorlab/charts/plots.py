@@ -22,9 +22,7 @@ BLUE, RED, PINK, INK, GREY = "#0072B2", "#D55E00", "#CC79A7", outputs.INK, "#8A8
 SERIES = (BLUE, ORANGE, GREEN, RED, SKY, PINK, "#8C6D31", GREY)  # brown for their black, which a dark page would hide
 WIDTH, HEIGHT = "item.mark.group.width", "item.mark.group.height"
 """A plot's size in a mark's expression. Beside another chart, `width` and `height` would not be its own."""
-BESIDE: dict[str, Any] = {"spacing": 24, "resolve": {"scale": APART}}
-BENEATH = BESIDE | {"spacing": 18}
-"""How the plots in a row stand together, and how the rows do."""
+GAP_BESIDE, GAP_BENEATH = 24, 18
 
 
 class Plot(NamedTuple):
@@ -52,9 +50,14 @@ def alone(layout: Layout) -> Plot | Layout:
     return layout[0][0] if len(layout) == len(layout[0]) == 1 else layout
 
 
+def _apart() -> alt.Resolve:
+    return alt.Resolve(scale=alt.ScaleResolveMap(**APART))
+
+
 def arrange(charts: Sequence[Sequence[Chart]]) -> Chart:
     """Rows of charts as one, each with its own scales and legends."""
-    return alt.vconcat(*(alt.hconcat(*row, **BESIDE) for row in charts), **BENEATH)
+    rows = (alt.hconcat(*row, spacing=GAP_BESIDE, resolve=_apart()) for row in charts)
+    return alt.vconcat(*rows, spacing=GAP_BENEATH, resolve=_apart())
 
 
 def drawn(function: Callable[P, Plot | Layout]) -> Callable[P, Chart]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import altair as alt
 
 from armorlab.charts import outputs
-from armorlab.charts.plots import BENEATH, BESIDE, Chart, Plot
+from armorlab.charts.plots import GAP_BENEATH, GAP_BESIDE, Chart, Plot
 
 MOST_REMEMBERED = 32
 
@@ -43,11 +43,12 @@ class Drawings:
 
     def arranged(self, drawings: Sequence[Sequence[Drawing]]) -> dict[str, Any]:
         """Rows of drawings as one chart, laid out as `plots.arrange` would."""
-        whole: dict[str, Any] = {"datasets": {}, "vconcat": [], **BENEATH}
+        apart = {"scale": outputs.APART}
+        whole: dict[str, Any] = {"datasets": {}, "vconcat": [], "spacing": GAP_BENEATH, "resolve": apart}
         for row in drawings:
             plots = [dict(self._spec(drawing)) for drawing in row]
             for plot in plots:
                 whole["datasets"] |= plot.pop("datasets", {})
                 whole |= {key: plot.pop(key) for key in ("$schema", "config")}  # every plot has the same
-            whole["vconcat"].append({"hconcat": plots, **BESIDE})
+            whole["vconcat"].append({"hconcat": plots, "spacing": GAP_BESIDE, "resolve": apart})
         return whole
