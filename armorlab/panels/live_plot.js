@@ -32,6 +32,16 @@ function fitted(plot, room, mostColumns) {
   return spec;
 }
 
+// The fields whose values get a colour, a place on an axis or the like, in the order that the rows give.
+function namingFields(part) {
+  if (!part || typeof part !== "object") return [];
+  const { tooltip, text, ...channels } = part.encoding ?? {};
+  const isNaming = ({ type, scale }) => ["nominal", "ordinal"].includes(type) && scale !== null;
+  const own = Object.values(channels).flatMap((each) => [each, each.condition ?? {}]).filter(isNaming);
+  const inner = [part.spec, ...(part.layer ?? []), ...(part.hconcat ?? []), ...(part.vconcat ?? [])];
+  return [...own.map((each) => each.field), ...inner.flatMap(namingFields)];
+}
+
 // HTML that follows a plot. Like the plot's marks, its buttons send a pick.
 class Beside {
   constructor(onPick) {
@@ -65,7 +75,7 @@ class Beside {
 
 class LivePlot {
   constructor(spec, { stretches, rows }, onPick) {
-    Object.assign(this, { spec, stretches, names: rows, onPick, sent: {} });
+    Object.assign(this, { spec, stretches, names: rows, onPick, sent: {}, naming: namingFields(spec) });
     this.key = JSON.stringify([spec, stretches, rows]);
     this.box = document.createElement("div");
     this.box.className = stretches ? "armorlab-plot armorlab-stretches" : "armorlab-plot";
@@ -85,8 +95,7 @@ class LivePlot {
       this.mostColumns = null;
       await this.embed(rows, room);
     } else if (changed.length) {
-      for (const name of changed) this.change(name, JSON.parse(rows[name]));
-      await this.view.resize().runAsync();
+      await this.update(changed.map((name) => [name, JSON.parse(rows[name])]));
     }
     this.room = room;
     if (!this.stretches) return;
@@ -96,6 +105,18 @@ class LivePlot {
       await this.embed(rows, room);
       await this.fill();
     }
+  }
+
+  // Vega would keep old names in their old order, colour and spacing, so if any name differs, all are blanked first.
+  async update(tables) {
+    const namesIn = (rows) => JSON.stringify(this.naming.map((field) => [...new Set(rows.map((row) => row[field]))]));
+    if (tables.some(([name, rows]) => namesIn(rows) !== namesIn(this.view.data(name)))) {
+      const blanks = Object.fromEntries(this.naming.map((field) => [field, ""]));
+      for (const [name, rows] of tables) this.change(name, rows.map((row) => ({ ...row, ...blanks })));
+      await this.view.runAsync();
+    }
+    for (const [name, rows] of tables) this.change(name, rows);
+    await this.view.resize().runAsync();
   }
 
   // Rows are altered where they stand, so Vega keeps their marks and draws only those that differ.

@@ -7,7 +7,7 @@ import ipywidgets as widgets
 import pytest
 
 import armorlab as al
-from armorlab.charts import marks, outputs
+from armorlab.charts import duels, marks, outputs
 from armorlab.charts.plots import Plot, arrange
 from armorlab.panels import live
 from tests import browser, defined
@@ -28,11 +28,8 @@ window.differences = async (screens) => {
   // The order of an axis's ticks in the page does not show, nor do the names of clips, nor an empty group.
   const said = (el) => [el.textContent, ...[...el.attributes].map((a) => `${a.name}=${a.value}`).sort()];
   const place = (el) => ["e", "f"].map((axis) => el.getCTM()[axis].toFixed(1));
-  const marks = (el) => [...el.querySelectorAll(":is(path, line, text):not(.role-legend *)")]
+  const marks = (el) => [...el.querySelectorAll("path, line, text")]
     .map((each) => [said(each), place(each)].join().replace(/(clip|gradient_?)\\d+/g, ""));
-  // Vega spaces a legend's entries by those that it had before, so only their colours are compared.
-  const key = (el) => [...el.querySelectorAll(".role-legend-symbol > path")]
-    .map((each) => [each.parentNode.parentNode.textContent, said(each)].join());
   const lacking = (some, others) => some.filter((each) => !others.includes(each)).slice(0, 2);
   const box = () => Object.assign(document.body.appendChild(document.createElement("div")), {
     className: "armorlab-chart",
@@ -53,7 +50,7 @@ window.differences = async (screens) => {
     patch(words, (newWords.innerHTML = frame.above + frame.beside + frame.below));
     if (!words.isEqualNode(newWords)) found.push([move, "words"]);
     for (const [i, plot] of plots.entries()) {
-      const [ours, theirs] = [plot, fresh[i]].map(({ box }) => [...marks(box), ...key(box)]);
+      const [ours, theirs] = [plot, fresh[i]].map(({ box }) => marks(box));
       if (ours.sort().join() !== theirs.sort().join()) found.push([move, lacking(ours, theirs), lacking(theirs, ours)]);
     }
     for (const plot of fresh) plot.box.remove();
@@ -102,6 +99,21 @@ def test_moves_leave_what_a_new_drawing_would_show(page, name, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     shown = json.dumps(list(screens(PANELS[name](), name)))
     found = page.evaluate("text => differences(JSON.parse(text))", shown)
+    assert not found + page.errors, str(found)
+
+
+def test_kits_that_are_renamed_or_change_places_leave_what_a_new_drawing_would_show(page):
+    chance, shown, screens = random.Random(3), live.Live(), []
+    names = ["Al", "Brenna (current)", "no armor or shield", "Osric", "a knight in the king's own plate"]
+    examples = list(RULES.kits().values())
+    for _ in range(12):
+        kits = {name: chance.choice(examples) for name in chance.sample(names, chance.choice([3, 5, 5]))}
+        odds, standing = (rows.assign(label=rows.kit) for rows in (al.odds(kits), al.survival(kits, rounds=5)))
+        chances = {name: column.to_numpy() for name, column in al.damage_odds(kits).items()}
+        plots = duels.stopped_in_one_unit(odds, 200), duels.standing_in_one_unit(standing, 600)
+        shown.show(live.View([[*plots, duels.or_more(chances, (300, 150))]]))
+        screens.append((shown.spec, shown.frame))
+    found = page.evaluate("text => differences(JSON.parse(text))", json.dumps(screens))
     assert not found + page.errors, str(found)
 
 
