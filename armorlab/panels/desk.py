@@ -10,7 +10,7 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
-from armorlab.files import unsaved
+from armorlab.files import page_store, unsaved
 from armorlab.files.kit_lists import Entry
 from armorlab.files.unsaved import Draft, Position
 from armorlab.panels.memory import Memory
@@ -105,9 +105,12 @@ class Desk:
     @property
     def position(self) -> Position:
         """The desk as it stands, as it is written down."""
-        now, usual = self.now, self.shelf[self.now.system].settings
-        settings = {name: value for name, value in now.kit.rules.settings.items() if value != usual[name]}
-        return Position(now.system, str(now.kit), now.name, str(now.saved or ""), now.own, settings)
+        return self._position_of(self.now)
+
+    def _position_of(self, step: Step) -> Position:
+        usual = self.shelf[step.system].settings
+        settings = {name: value for name, value in step.kit.rules.settings.items() if value != usual[name]}
+        return Position(step.system, str(step.kit), step.name, str(step.saved or ""), step.own, settings)
 
     @property
     def can_undo(self) -> bool:
@@ -150,6 +153,8 @@ class Desk:
         if self.is_shown:
             newest = [self.now.draft] if carries_on else [self.now.draft, left.draft]
             self._unwritten.append((self.position, newest, left.draft))
+            if left.system != self.now.system:
+                self.memory.set(f"kit in {left.system}", self._position_of(left) if left.own or left.name else None)
 
     def write_down(self) -> None:
         """Write down the work in progress."""
@@ -234,11 +239,19 @@ class Desk:
             self._displaced = {}
             kit, remark = wearable_part(rules, str(step.kit))
             return self._go(step._replace(choice=self.shelf.chosen[system], kit=kit, filing=None), remark)
+        if not earlier and (left := self._left_in(system)):
+            return self.return_to(left)
         try:
             kit, remark = converted or convert(self.kit, rules).kit, f"Converted from {self.kit.rules.title}."
         except ArmorError:
             kit, remark = rules.wear(), f"Your kit has no counterpart here. It is still in {self.kit.rules.title}."
         self.take(kit, remark, system, own=False)
+
+    def _left_in(self, system: str) -> Position | None:
+        """The user's kit in a system, from before the page was opened."""
+        with suppress(*page_store.DAMAGED):
+            return Position(*self.memory.get(f"kit in {system}"))
+        return None
 
     def use(self, choice: str) -> None:
         """Wear the current kit under other rules of its system."""

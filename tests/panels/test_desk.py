@@ -182,3 +182,23 @@ def test_edits_in_a_spreadsheet_show_and_an_undo_never_brings_old_rules_back(adn
     for _ in range(2):
         move(panel, undo=True)
         assert (str(panel.kit), panel.kit.values["weight"]) == ("leather", 50)
+
+
+@pytest.mark.parametrize("name", ["", "Osric"])
+def test_the_kit_left_in_another_system_outlasts_a_restart(adnd, zones, name):
+    panel, text = shown(al.panels.wardrobe(adnd)), "splint mail +2; buckler; dexterity=16"
+    move(panel, kit_text=text)
+    if name:
+        move(panel, name=name, save_kit=True)
+    move(panel, system="zones", kit_text="hide")
+    move(again := shown(al.panels.wardrobe(adnd)), system="adnd")
+    assert (again.kit, again.controls["Name"].value) == (adnd.wear(text), name)
+    move(again := shown(al.panels.wardrobe(adnd)), system="zones")
+    assert again.kit == zones.wear("hide")
+
+
+def test_a_conversion_that_was_only_looked_at_is_made_anew_after_a_restart(adnd, zones):
+    move(shown(al.panels.wardrobe(adnd)), kit_text="plate mail", system="zones")
+    move(shown(al.panels.wardrobe(adnd)), system="adnd", kit_text="leather")
+    move(again := shown(al.panels.wardrobe(adnd)), system="zones")
+    assert again.kit == al.convert(adnd.wear("leather"), zones).kit != al.convert(adnd.wear("plate mail"), zones).kit
