@@ -165,7 +165,7 @@ def game_masters(chromium, home):
         browser.choose(page, "Row", "scale vest")
         expect(box(page, "New value")).to_have_value("65")
         browser.type_in(page, "New value", "55")
-        says(page, "65 is now 55")
+        says(page, "from 65 to 55")
         says(page, "Armor type 13 to 6")
         take(page, "guides/rules", tab(page, "Change a value"), plot(page, "Which kits change"))
         press(page, "Undo")

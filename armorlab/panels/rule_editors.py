@@ -56,7 +56,7 @@ class RuleEditors:
         after = amendments.amend(rules, None, {table: {key: {field.name: typed.strip() or None}}})
         if after != rules:
             old, new = (show(each.rows(table)[key][field.name]) or "nothing" for each in (rules, after))
-            self._keep(after, f"{column_title(rules, field)} of {spoken(key)}: {old} is now {new}.")
+            self._keep(after, f"{column_title(rules, field)} of {spoken(key)} changed from {old} to {new}.")
 
     @property
     def _field(self) -> Field:
@@ -67,7 +67,8 @@ class RuleEditors:
         try:
             after = amendments.amend(rules, None, {name: value})
             field = next(field for field in rules.system.settings if field.name == name)
-            self._keep(after, f"{control.description} is now {field.worded(after.settings[name])}.")
+            old, new = (field.worded(each.settings[name]) for each in (rules, after))
+            self._keep(after, f"\u201c{control.description}\u201d changed from {old} to {new}.")
         except ArmorError:
             controls.put(control, rules.settings[name])
             raise

@@ -98,10 +98,12 @@ class Effects:
 
 def changed_cells(rules: Ruleset) -> str:
     """A table of each difference from the book."""
-    settings = {field.name: field.label or spoken(field.name) for field in rules.system.settings}
+    settings = {field.name: field for field in rules.system.settings}
     titles = {(table.name, f.name): column_title(rules, f) for table in rules.system.tables for f in table.fields}
     rows = []
     for table, key, column, change, book, house in rules.changes().itertuples(index=False, name=None):
-        row = settings[key] if table == "settings" else spoken(key)
-        rows.append((row, spoken(table), titles.get((table, column), ""), change, book, house))
+        row, values = spoken(key), [book, house]
+        if table == "settings":
+            row, values = settings[key].label or row, list(map(settings[key].worded, values))
+        rows.append((row, spoken(table), titles.get((table, column), ""), change, *values))
     return html.table(["What differs from the book", "Table", "Column", "Change", "The book", "Yours"], rows)

@@ -55,7 +55,7 @@ def a_designer_changes_a_rule(page):
     browser.choose(page, "Column", "Armor value")
     expect(box(page, "New value")).to_have_value("65")
     browser.type_in(page, "New value", "70")
-    says(page, "65 is now 70")
+    says(page, "from 65 to 70")
 
 
 def a_game_master_records_a_battle(page):

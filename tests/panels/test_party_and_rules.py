@@ -347,3 +347,10 @@ def test_a_folder_that_keeps_nothing_is_warned_of_once(adnd, tmp_path):
     for bonus in (4, 5, 6):
         move(app.page, attack_bonus=bonus)
     assert app.desk.remark.count("will not outlast a restart") == 1
+
+
+def test_a_setting_and_its_undoing_are_told_in_the_words_of_its_list(piecemeal):
+    panel = al.panels.house_rules(piecemeal)
+    said = move(panel, base_chosen_by="best protection")
+    assert "to the highest armor type." in said and "best protection" not in said
+    assert re.search("Undone: .Base chosen by. changed from .* to the highest armor type", move(panel, undo=True))
