@@ -44,9 +44,11 @@ class WhatIf(Panel):
         return self.keep_live(*counts)
 
     def _slider(self, name: str, label: str) -> Any:
-        """It starts where the rules stand, if that is among its values, and else in the middle."""
+        """It starts nearest to where the rules stand, if its values reach there, and else in the middle."""
         values, now = self._found.causes[name], self._found.now(name)
         words = [self._found.worded(name, value) for value in values]
+        if all(isinstance(each, int | float) for each in (now, *values)) and min(values) < now < max(values):
+            now = min(values, key=lambda value: abs(value - now))
         return controls.steps(label, words, words[values.index(now) if now in values else (len(values) - 1) // 2])
 
     @property

@@ -207,3 +207,8 @@ def test_worn_armor_shows_its_av_and_db(piecemeal):
     shown, left_out = said.split("Not shown:")
     assert all(title in shown for title in ("Armor type", "Armor value", "Defensive bonus")) and "wear=" not in shown
     assert "Pieces" in left_out and "Encumbers as" in left_out
+
+
+def test_a_slider_starts_at_the_value_nearest_to_the_rules(piecemeal):
+    ours = piecemeal.amend(pieces={"mail hauberk": {"av": 83}})
+    assert al.panels.what_if(al.what_if(ours, worn, {HAUBERK: range(70, 151, 10)})).position == {HAUBERK: 80}
