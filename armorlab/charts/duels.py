@@ -169,7 +169,7 @@ def standing_in_one_unit(standing: Found, width: int, height: int = 190) -> Plot
         "key_columns": 4 if width >= 600 else 2,
         "notes": tuple(line for note in notes(standing) for line in wrap(note, max(int(width / LETTER), 20))),
     }
-    return Plot(marks.lines, {"rows": rows}, _STANDING | fixed)
+    return marks.lines(rows, **_STANDING, **fixed)
 
 
 def damage_taken(chances: pd.DataFrame, width: int = 560) -> Plot | Layout:
@@ -228,7 +228,7 @@ def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
     """
     needed = {name: name for name in ("soak", "armor_class", "damage", "bonus")}
     plot = break_even(columns(points, "al.break_even", **needed), width)
-    rows, fixed = pd.DataFrame(plot.data["rows"]), plot.fixed
+    rows, fixed = pd.DataFrame(plot.data["rows"]).drop(columns="over"), plot.fixed
     if is_readable(rows["series"]):
         return plot
     asked = Question(fixed["title"], ("x", fixed["x"]), ("y", fixed["y"]), (width, 190))
@@ -241,7 +241,7 @@ def break_even(points: pd.DataFrame, width: int) -> Plot:
     rows = [row | {"series": f"{row['damage']} at {row['bonus']:+}"} for row in rows]
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
     fixed = {"title": "What is soak worth in AC?", "series": "Attacker", "size": (width, 150)}
-    return Plot(marks.lines, {"rows": rows}, axes | fixed)
+    return marks.lines(rows, **axes, **fixed)
 
 
 def with_and_without(kit: Kit) -> dict[str, Kit]:
@@ -252,11 +252,11 @@ def with_and_without(kit: Kit) -> dict[str, Kit]:
 def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[int, int]) -> Chart:
     x, y = Axis(f"Damage in a round ({unit})", "d"), _OR_MORE
     legend = alt.Legend(title=None, orient="bottom", columns=2)
-    order = alt.EncodingSortField("order", op="min")  # a kit keeps its colour when the mean in its name changes
-    colour = alt.Color("series:N", sort=order, scale=alt.Scale(range=list(colours)), legend=legend)
+    colour = alt.Color("series:N", sort=None, scale=alt.Scale(range=list(colours)), legend=legend)
     tips = [alt.Tooltip("series:N", title="Kit"), x.tip("x"), y.tip("y")]
     line = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2)
     line = line.encode(x.on(alt.X, "x").scale(zero=False, nice=False), y.on(alt.Y, "y"), colour, tooltip=tips)
+    line = line.encode(marks.dashes())
     return line.properties(title="How much gets through?", width=size[0], height=size[1])
 
 
@@ -265,21 +265,23 @@ def or_more(chances: Columns, size: tuple[int, int], colours: tuple[str, ...] = 
     names, taken, chance = (chances[column] for column in ("kit", "taken", "chance"))
     most = max(int(taken.max()), 2)
     rows = []
-    for order, name in enumerate(dict.fromkeys(names)):
+    for name in dict.fromkeys(names):
         own = names == name
         if len(set(taken[own])) < own.sum():
             raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_taken.")
         exactly = np.bincount(taken[own], chance[own], most + 1)
         at_least = exactly[::-1].cumsum()[::-1].tolist()
-        series = f"{name}: mean {round(float(taken[own] @ chance[own]), DECIMALS):.2f}"
-        rows += [{"series": series, "order": order, "x": x, "y": at_least[x]} for x in range(1, most + 1)]
-    return Plot(_draw_or_more, {"rows": rows}, {"unit": _unit(chances), "colours": colours, "size": size})
+        rows += [{"series": name, "x": x, "y": at_least[x]} for x in range(1, most + 1)]
+    fixed = {"unit": _unit(chances), "colours": colours, "size": size}
+    return Plot(_draw_or_more, {"rows": marks.with_overlaps(rows)}, fixed)
 
 
 def harm(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
     """The chance of each amount of damage or more, with one kit and without."""
     chances = outcomes.damage(Grid.read(with_and_without(kit), **attacker)).columns()
-    return or_more(chances, (width, 230), (BLUE, GREY))
+    kits, harms = chances["kit"], chances["taken"] * chances["chance"]
+    named = {name: f"{name}: mean {round(harms[kits == name].sum(), DECIMALS):.2f}" for name in set(kits)}
+    return or_more(chances | {"kit": np.array([named[name] for name in kits], object)}, (width, 230), (BLUE, GREY))
 
 
 def by_bonus(kits: dict[str, Kit], attacker: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Field]]:
@@ -301,7 +303,7 @@ def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> P
     rows = _rows(_labelled(found, along.name), x=along.name, y="hit", series="label")
     x = Axis(along.label, "d")
     fixed = {"title": HOW_OFTEN, "x": x, "y": HIT, "series": "", "size": size}
-    return Plot(marks.lines, {"rows": rows}, fixed)
+    return marks.lines(rows, **fixed)
 
 
 def _one_attacker(found: Columns, *drawn: str) -> None:
@@ -341,7 +343,7 @@ def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
         "size": (width, 210),
     }
     rows = [{"x": i + 1, "y": hits[i], "series": side} for i in range(6) for side, hits in sides.items()]
-    return Plot(marks.lines, {"rows": rows}, axes | {"title": "How often does a fighter hit?"})
+    return marks.lines(rows, title="How often does a fighter hit?", **axes)
 
 
 def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
@@ -407,7 +409,7 @@ def attack_modes(kit: Kit, damage: "str | int | Die" = "1d8", width: int = 480, 
     _one_attacker(found, "bonus", "mode")
     axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
     rows = _rows(found, x="bonus", y="mean_damage", series="mode")
-    return Plot(marks.lines, {"rows": rows}, axes | {"title": "Which way of attacking hurts most?"})
+    return marks.lines(rows, title="Which way of attacking hurts most?", **axes)
 
 
 def mode_switch(rules: Ruleset, damage: "str | int | Die" = "1d8", bow: bool = True) -> Plot:

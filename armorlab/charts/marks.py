@@ -80,7 +80,21 @@ def clusters(rows: Data, title: str, x: str, y: Axis, width: int) -> Chart:
     return chart.properties(title=title, width=width, height=190)
 
 
-def lines(
+def with_overlaps(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Points of `x`, `y` and `series`, with the `over` that `dashes` needs."""
+    paths: dict[Any, list[tuple[Any, Any]]] = {}
+    for row in rows:
+        paths.setdefault(row["series"], []).append((row["x"], row["y"]))
+    over = lying_over(paths)
+    return [row | {"over": over[row["series"]]} for row in rows]
+
+
+def lines(rows: list[dict[str, Any]], **fixed: Any) -> Plot:
+    """Lines through `x` and `y`, one for each `series`. The keywords are those of `_draw_lines`."""
+    return Plot(_draw_lines, {"rows": with_overlaps(rows)}, fixed)
+
+
+def _draw_lines(
     rows: Data,
     title: str,
     x: Axis,
@@ -90,11 +104,10 @@ def lines(
     key_columns: int = 4,
     notes: tuple[str, ...] = (),
 ) -> Chart:
-    """Lines through `x` and `y`, one for each `series`."""
     colour = _series("series", _legend(series, key_columns))
     tips = [alt.Tooltip("series:N", title=series or "Line"), x.tip("x"), y.tip("y")]
     chart = alt.Chart(rows).mark_line(point=alt.OverlayMarkDef(size=16), strokeWidth=2, clip=False)
-    return chart.encode(x.on(alt.X, "x"), y.on(alt.Y, "y"), colour, tooltip=tips).properties(
+    return chart.encode(x.on(alt.X, "x"), y.on(alt.Y, "y"), colour, dashes(), tooltip=tips).properties(
         title=alt.Title(title, subtitle=list(notes)) if notes else title, width=size[0], height=size[1]
     )
 

@@ -39,6 +39,14 @@ def _numbers(found: Columns, systems: dict[str, str]) -> str:
     return html.table(headings, rows)
 
 
+def _of_wearers(kits: dict[str, Kit]) -> str:
+    """A caution, if the shares stopped are not all measured against the same unarmored wearer."""
+    first, *others = ((kit.rules, kit.wearer) for kit in kits.values())
+    if all(each == first for each in others):
+        return ""
+    return html.note("The wearers differ. Each share stopped compares a kit with its own wearer in no armor.")
+
+
 class Duel(Fight):
     """Damage stopped and survival, with the break-even line between AC and soak where a system has both."""
 
@@ -106,7 +114,7 @@ class Duel(Fight):
             rests_on = [*alike.items()], systems, units, attackers, self._endurance[unit].value
             rows, table, origins = self.part(unit, rests_on, partial(self._in_one_unit, alike, systems, not plots))
             plots, numbers, marks = plots + rows, numbers + table, marks + origins
-        return View(plots, below=numbers + html.origins(marks) + self.caveats())
+        return View(plots, below=numbers + html.origins(marks) + _of_wearers(kits) + self.caveats())
 
 
 def _usual_kits() -> dict[str, Kit]:

@@ -220,3 +220,15 @@ def test_compare_says_when_its_bare_wearer_has_lost_a_shield():
 )
 def test_the_verdict_in_words(piecemeal, text, verdict):
     assert verdict in words(al.panels.worth_wearing(piecemeal.wear(text)))
+
+
+def test_a_line_that_would_hide_another_has_gaps(adnd):
+    panel = al.panels.duel({"Ann": adnd.wear("chain mail"), "Bo": adnd.wear("leather"), "Cy": adnd.wear("chain mail")})
+    for name in ("rows_0_1", "rows_1_0"):
+        assert {row["series"]: row["over"] for row in sent(panel, name)} == {"Ann": 0, "Bo": 0, "Cy": 1}
+
+
+@pytest.mark.parametrize("dexterity", [10, 18])
+def test_compare_says_when_shares_are_of_different_wearers(adnd, dexterity):
+    panel = al.panels.duel({"Ann": adnd.wear("chain mail"), "Bo": adnd.wear("leather", dexterity=dexterity)})
+    assert ("The wearers differ" in words(panel)) == (dexterity == 18)
