@@ -250,7 +250,7 @@ def with_and_without(kit: Kit) -> dict[str, Kit]:
 
 
 def _draw_or_more(rows: Data, unit: str, colours: tuple[str, ...], size: tuple[int, int]) -> Chart:
-    x, y = Axis(f"Damage in a round ({unit})", "d"), _OR_MORE
+    x, y = Axis(f"Damage in a round ({unit})", "d"), _OR_MORE._replace(domain=(0, 1))  # so that it holds still
     legend = alt.Legend(title=None, orient="bottom", columns=2)
     colour = alt.Color("series:N", sort=None, scale=alt.Scale(range=list(colours)), legend=legend)
     tips = [alt.Tooltip("series:N", title="Kit"), x.tip("x"), y.tip("y")]
