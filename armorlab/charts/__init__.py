@@ -1,7 +1,7 @@
 """Altair charts, each named for the question that it answers. All of them draw with no network."""
 
 import armorlab.core.quick_jsonschema  # noqa: F401 (before Altair)
-from armorlab.charts import bands, changes, duels, frontiers, line_ups, risks, variations
+from armorlab.charts import attacks, bands, changes, duels, frontiers, line_ups, risks, variations
 from armorlab.charts.outputs import offline
 from armorlab.charts.plots import drawn
 
@@ -23,12 +23,12 @@ survival = drawn(duels.survival)
 break_even = drawn(duels.soak_in_ac)
 harm = drawn(line_ups.harm)
 chance_to_hit = drawn(line_ups.chance_to_hit)
-shield_use = drawn(duels.shield_use)
-armor_check = drawn(duels.armor_check)
-method_gap = drawn(duels.method_gap)
-weak_zones = drawn(duels.weak_zones)
-attack_modes = drawn(duels.attack_modes)
-mode_switch = drawn(duels.mode_switch)
+shield_use = drawn(attacks.shield_use)
+armor_check = drawn(attacks.armor_check)
+method_gap = drawn(attacks.method_gap)
+weak_zones = drawn(attacks.weak_zones)
+attack_modes = drawn(attacks.attack_modes)
+mode_switch = drawn(attacks.mode_switch)
 
 conversions = drawn(changes.conversions)
 drift = drawn(changes.drift)

@@ -3,33 +3,26 @@
 import math
 from collections.abc import Callable, Sequence
 from textwrap import wrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from armorlab.analysis.combat import fights, odds, outcomes, tactics
+from armorlab.analysis.combat import fights, odds, outcomes
 from armorlab.analysis.combat.grid import Grid
 from armorlab.charts import crowds, marks
 from armorlab.charts.crowds import LETTER, Question
 from armorlab.charts.marks import SHARE, Axis, columns
-from armorlab.charts.plots import BLUE, GREY, ORANGE, RED, SERIES, SKY, Chart, Data, Layout, Plot, alone
+from armorlab.charts.plots import BLUE, GREY, SERIES, Chart, Data, Layout, Plot, alone
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import DECIMALS, Field
 from armorlab.core.kit import Kit, as_kit
-from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.core.system import HIT_POINTS, Columns
-from armorlab.rulebooks import dicerank
-
-if TYPE_CHECKING:
-    from icepool import Die
 
 Found = pd.DataFrame | Columns
 """Rows from the odds: a user's, or the plain columns that panels work with."""
 HIT = Axis("Chance that an attack hits", SHARE, (0, 1))
-_BONUS = Axis("Attack bonus", "d")
-_DEGREES = ("none", "minor", "moderate", "critical")
 HOW_OFTEN = "How often is the wearer hit?"
 _STANDING = {"x": Axis("Rounds fought", "d"), "y": Axis("Chance of still standing", SHARE, (0, 1))}
 _OR_MORE = Axis("Chance of this much or more", SHARE)
@@ -84,12 +77,6 @@ def _counted(frame: Found) -> str:
     return "" if _unit(frame) == HIT_POINTS else f", in {_unit(frame)}"
 
 
-def _rows(found: Found, **names: str) -> list[dict[str, Any]]:
-    """Some columns as rows, under the names that a drawing uses."""
-    each = zip(*(found[name].tolist() for name in names.values()), strict=True)
-    return [dict(zip(names, values, strict=True)) for values in each]
-
-
 def damage_stopped(odds: pd.DataFrame, width: int = 420) -> Plot | Layout:
     """How much of an attacker's damage does each kit stop?
 
@@ -133,7 +120,7 @@ def _stopped_axis(odds: Found) -> Axis:
 
 def stopped_in_one_unit(odds: Found, width: int) -> Plot:
     """The bars of `damage_stopped`, from rows that each have a `label`."""
-    rows = _rows(odds, label="label", x="stopped")
+    rows = marks.records(odds, label="label", x="stopped")
     fixed = {"title": f"How much damage is stopped{_counted(odds)}?", "x": _stopped_axis(odds), "width": width}
     return Plot(marks.bars, {"rows": rows}, fixed | {"coloured": len(rows) <= len(SERIES)})
 
@@ -161,7 +148,7 @@ def _standing(standing: pd.DataFrame, width: int) -> Layout:
 
 def standing_in_one_unit(standing: Found, width: int, height: int = 190) -> Plot:
     """The plot of `survival`, from rows that each have a `label`."""
-    rows = _rows(standing, x="round", y="standing", series="label")
+    rows = marks.records(standing, x="round", y="standing", series="label")
     fixed = {
         "title": f"Who is still standing{_counted(standing)}?",
         "series": "",
@@ -237,7 +224,7 @@ def soak_in_ac(points: pd.DataFrame, width: int = 560) -> Plot | Layout:
 
 def break_even(points: pd.DataFrame, width: int) -> Plot:
     """The plot of `soak_in_ac` for a few attackers."""
-    rows = _rows(points, x="soak", y="armor_class", damage="damage", bonus="bonus")
+    rows = marks.records(points, x="soak", y="armor_class", damage="damage", bonus="bonus")
     rows = [row | {"series": f"{row['damage']} at {row['bonus']:+}"} for row in rows]
     axes = {"x": Axis("Soak (damage off each hit)", "d"), "y": Axis("AC that stops as much (points)")}
     fixed = {"title": "What is soak worth in AC?", "series": "Attacker", "size": (width, 150)}
@@ -300,158 +287,7 @@ def hit_by_bonus(kit: Kit, size: tuple[int, int], attacker: dict[str, Any]) -> P
     """How often a wearer is hit at each bonus, with one kit and without."""
     found, axes = by_bonus(with_and_without(kit), attacker)
     along = axes["this kit"]
-    rows = _rows(_labelled(found, along.name), x=along.name, y="hit", series="label")
+    rows = marks.records(_labelled(found, along.name), x=along.name, y="hit", series="label")
     x = Axis(along.label, "d")
     fixed = {"title": HOW_OFTEN, "x": x, "y": HIT, "series": "", "size": size}
     return marks.lines(rows, **fixed)
-
-
-def _one_attacker(found: Columns, *drawn: str) -> None:
-    """Refuse rows in which more varies than a chart draws."""
-    if len(set(zip(*(found[name].tolist() for name in drawn), strict=True))) < len(found["kit"]):
-        raise ArmorError("This chart shows one attacker, so give each keyword one value. Or try damage_stopped.")
-
-
-def shield_use(kit: Kit, width: int = 480, **attacker: Any) -> Plot:
-    """AD&D: how often does an attack hit, as more attacks a round use up the shield?
-
-    Parameters
-    ----------
-    kit
-        An AD&D kit.
-    width
-        The plot's width in pixels.
-    **attacker
-        The attacker and the situation, as for `al.odds`.
-    """
-    grid = Grid.read(as_kit(kit), attacks=range(1, 7), direction=["front", "right", "rear"], **attacker)
-    found = outcomes.hits(grid).columns()
-    _one_attacker(found, "attacks", "direction")
-    # Sides with the same odds share a line, as one would hide the other.
-    front, right, rear = found["hit"].reshape(-1, 3).T.tolist()
-    sides = {"front or left": front, "right": right, "rear": rear}
-    if front == right == rear:
-        sides = {"any side": front}
-    elif front == right:
-        sides = {"front, left or right": front, "rear": rear}
-    elif right == rear:
-        sides = {"front or left": front, "right or rear": rear}
-    axes = {
-        "x": Axis("Attacks in the round", "d", (1, 6)),
-        "y": HIT,
-        "series": "Attacked from",
-        "size": (width, 210),
-    }
-    rows = [{"x": i + 1, "y": hits[i], "series": side} for i in range(6) for side, hits in sides.items()]
-    return marks.lines(rows, title="How often does a fighter hit?", **axes)
-
-
-def armor_check(kit: Kit, width: int = 440, **attacker: Any) -> Plot:
-    """Dice rank: what is left of each degree of attack after the armor check?
-
-    Parameters
-    ----------
-    kit
-        A dice rank kit.
-    width
-        The plot's width in pixels.
-    **attacker
-        The attacker and the situation, as for `al.odds`.
-    """
-    found = outcomes.damage(Grid.read(as_kit(kit), degree=[1, 2, 3], **attacker)).columns()
-    _one_attacker(found, "degree", "taken")
-    rows = [
-        {"x": chance, "rank": taken, "label": _DEGREES[degree], "series": _DEGREES[taken]}
-        for chance, taken, degree in zip(*(found[name].tolist() for name in ("chance", "taken", "degree")), strict=True)
-    ]
-    fixed = {"title": "What gets through the armor check?", "y": "Degree of the attack", "series": "Effect"}
-    return Plot(
-        marks.stacks, {"rows": rows}, fixed | {"order": _DEGREES, "colours": (BLUE, SKY, ORANGE, RED), "width": width}
-    )
-
-
-def weak_zones(kit: Kit, bonus: int = 5, width: int = 420) -> Plot:
-    """Zones: where is a wearer easiest to hit?
-
-    Parameters
-    ----------
-    kit
-        A zones kit.
-    bonus
-        The attack bonus.
-    width
-        The plot's width in pixels.
-    """
-    rows = [{"label": target, "x": hit} for target, hit in tactics.targets(as_kit(kit), bonus).items()]
-    return Plot(
-        marks.bars,
-        {"rows": rows},
-        {"title": "Where is the wearer easiest to hit?", "x": HIT, "width": width, "step": 27},
-    )
-
-
-def attack_modes(kit: Kit, damage: "str | int | Die" = "1d8", width: int = 480, **attacker: Any) -> Plot:
-    """Impact: which mode does most damage to this kit at each attack bonus?
-
-    Parameters
-    ----------
-    kit
-        An impact kit.
-    damage
-        The weapon's damage, as dice notation or an `icepool.Die`.
-    width
-        The plot's width in pixels.
-    **attacker
-        The attacker and the situation, as for `al.odds`.
-    """
-    grid = Grid.read(as_kit(kit), range(-4, 13), damage, mode=tactics.modes(kit.rules), **attacker)
-    found = outcomes.summary(grid, hp=1).columns()
-    _one_attacker(found, "bonus", "mode")
-    axes = {"x": _BONUS, "y": Axis("Mean damage a round (hit points)"), "series": "Mode", "size": (width, 210)}
-    rows = _rows(found, x="bonus", y="mean_damage", series="mode")
-    return marks.lines(rows, title="Which way of attacking hurts most?", **axes)
-
-
-def mode_switch(rules: Ruleset, damage: "str | int | Die" = "1d8", bow: bool = True) -> Plot:
-    """Impact: against what armor and at what bonus should an archer, or a spearman if not `bow`, switch mode?
-
-    Parameters
-    ----------
-    rules
-        The impact rules.
-    damage
-        The weapon's damage, as dice notation or an `icepool.Die`.
-    bow
-        Whether the weapon is a bow, whose damage is not halved for impact.
-    """
-    found = tactics.best_modes(rules, damage, bow)
-    tip = found["best"] + found["mean_damage"].map(" does {:.2f} a round".format)
-    rows = found.assign(x=found["soak"], y=found["bonus"], text=found["mean_damage"].map("{:.1f}".format), tip=tip)
-    scale = alt.Scale(domain=["impact", "piercing", "either"], range=[ORANGE, SKY, "#DDDDDD"])
-    colour = alt.Color("best:N", scale=scale, legend=alt.Legend(title="Better mode"))
-    weapon = "A bow" if bow else "A spear, halved for impact,"
-    who = f"{weapon} doing {found['damage'].iloc[0]}; tiles give mean damage"
-    fixed = {
-        "title": alt.Title("When should an attacker switch mode?", subtitle=who),
-        "colour": colour,
-        "dark": "false",
-    }
-    return Plot(marks.tiles, {"rows": rows}, fixed | {"x": "Armor (points)", "y": "Attack bonus", "step": (40, 22)})
-
-
-def method_gap(rules: Ruleset) -> Plot:
-    """Dice rank: where do the points and coverage methods give different ranks?
-
-    Parameters
-    ----------
-    rules
-        The dice rank rules.
-    """
-    found = dicerank.method_ranks(as_rules(rules))
-    text = found["points_rank"].astype("str") + " / " + found["coverage_rank"].astype("str")
-    rows = found.assign(x=found["material"], y=found["shape"], text=text, tip=found["pieces"])
-    scale = alt.Scale(domain=[-5, 0, 5], range=[BLUE, "#F7F7F7", RED], clamp=True, interpolate="rgb")
-    colour = alt.Color("gap:Q", scale=scale, legend=alt.Legend(title=["Ranks worse", "by points"], format="d"))
-    title = alt.Title("Where do the two methods disagree?", subtitle="Rank by points / by coverage. Lower is better.")
-    fixed = {"title": title, "x": "Material", "y": "Areas covered", "colour": colour, "step": (68, 28)}
-    return Plot(marks.tiles, {"rows": rows}, fixed | {"dark": "abs(datum.gap) > 3"})

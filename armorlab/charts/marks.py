@@ -10,6 +10,7 @@ import pandas as pd
 
 from armorlab.charts.plots import BLUE, GREY, INK, SERIES, Chart, Data, Plot
 from armorlab.core.errors import ArmorError
+from armorlab.core.system import Columns
 from armorlab.render import figure
 
 SHARE = ".0%"
@@ -48,6 +49,12 @@ def columns(frame: pd.DataFrame, source: str, **names: str) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame) or not set(names.values()) <= set(frame.columns):
         raise ArmorError(f"This chart draws the rows that {source} gives. Pass those, with their columns.")
     return pd.DataFrame({ours: frame[theirs].array for ours, theirs in names.items()}, frame.index)
+
+
+def records(found: pd.DataFrame | Columns, **names: str) -> list[dict[str, Any]]:
+    """Some columns as plain rows, under the names that a drawing uses. It checks nothing, so panels stay quick."""
+    each = zip(*(found[name].tolist() for name in names.values()), strict=True)
+    return [dict(zip(names, values, strict=True)) for values in each]
 
 
 def lying_over(paths: Mapping[Any, Iterable[tuple[Any, Any]]]) -> dict[Any, int]:
