@@ -300,7 +300,8 @@ class Query:
     @cached_property
     def slots(self) -> list[list[int]]:
         """For each slot, the copies that may fill it, with -1 if it may stay empty."""
-        pieces, slots = {each.piece for each in self.keep}, [list[int]() for _ in self.rules.slots]
+        pieces = {each.piece for each in self.keep}
+        slots: list[list[int]] = [[] for _ in self.rules.slots]
         kept = {place for place, copy in self.held.items() if copy.worn.piece in pieces}
         for copy, slot in enumerate(self.rules.slot_of[self.positions].tolist()):
             slots[slot].append(copy)

@@ -126,9 +126,10 @@ class Problem:
         traits = [*place, query.is_owned, query.is_familiar, query.is_on, *self._traits()]
         kinds = np.array([place[0], *(trait for trait in traits[1:] if trait.any())])
         order = np.lexsort((query.inferiority, weight, price, *kinds))
-        kind = np.cumsum(np.diff(kinds[:, order], prepend=-1).any(axis=0))
+        kind = np.zeros(len(order), dtype=np.int64)
+        kind[1:] = (kinds[:, order[1:]] != kinds[:, order[:-1]]).any(axis=0).cumsum()
         # Each kind counts as lighter than all before it, so one running minimum finds the unbeaten of every kind.
-        heft = np.unique(weight, return_inverse=True)[1][order] - kind * len(order)
+        heft = np.sort(weight).searchsorted(weight[order]) - kind * len(order)
         left = np.flatnonzero(self.usable[order])
         for _ in range(top):
             left = left[1:][heft[left[1:]] >= np.minimum.accumulate(heft[left])[:-1]]

@@ -153,9 +153,13 @@ def cases(query: Query, asked: Sequence[str]) -> list[tuple[Case, dict[str, Any]
     ]
 
 
+@per_ruleset
+def _every_arm_band(rules: Ruleset) -> tuple[list[Span], dict[str, Array]]:
+    starts = np.array(sorted({0, *rules.column("missile_bands", "min_covering").tolist()}))
+    return [span for span, _ in _spans(starts, starts.tolist())], judging.missile_modifiers(rules, starts)
+
+
 def arm_bands(query: Query) -> list[tuple[Span, dict[str, Any]]]:
     """The spans of arm covering within a query's limits, each with the stats that it fixes."""
-    starts = np.unique(np.append(query.rules.column("missile_bands", "min_covering"), 0))
-    spans = [span for span, _ in _spans(starts, starts.tolist())]
-    fixed = _within(query, judging.missile_modifiers(query.rules, starts))
-    return [(span, stats) for span, stats in zip(spans, fixed, strict=True) if stats]
+    spans, modifiers = _every_arm_band(query.rules)
+    return [(span, stats) for span, stats in zip(spans, _within(query, modifiers), strict=True) if stats]
