@@ -33,6 +33,15 @@ def test_the_usual_questions_equal_plain_cp_sat(piecemeal, questions, size):
         assert (found.price[0], found.weight[0]) == plain.best(levels, **limits)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_the_cheapest_kit_of_each_type_under_a_house_rule_equals_plain_cp_sat(piecemeal, seed, method):
+    rng = random.Random(seed)
+    rules = piecemeal.amend(pieces={rng.choice(list(piecemeal.positions)): {"av": rng.randint(40, 90)}})
+    plain, found = Plain(rules), al.upgrades(rules.wear()).set_index("armor_type")
+    expected = {armor_type: plain.best([[armor_type]]) for armor_type in range(5, 21)}
+    assert {row.Index: (row.price, row.weight) for row in found.loc[5:].itertuples()} == expected
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_ties_go_to_the_cheaper_the_lighter_and_the_earlier(seed, method):
     rng, rules = random.Random(seed), twelve(seed, base_choice=["worst of base", "resulting type"][seed % 2])

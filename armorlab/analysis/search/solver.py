@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from armorlab.core import kit_text, progress
@@ -110,8 +110,7 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
 
 def _first(make: Callable[[], Model], aims: Sequence[Aim]) -> Iterator[Pieces]:
     """A model's best kit, if it has any."""
-    if (pieces := make().solve(aims)) is not None:
-        yield pieces
+    yield from islice(make().in_order(aims), 1)
 
 
 def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
