@@ -192,7 +192,7 @@ class Wear(NamedTuple):
 
     `settle` drops what is destroyed. `change` strips a settled kit to some of its pieces, and then puts on others.
     `battle` takes hits and `repair` points, each with the name of one piece or None. Wear lowers `stat`, whose
-    points are called `unit`, and `danger` says in words what more wear would do to a kit.
+    points are called `unit`, by one for each `hits_a_point`. `danger` says in words what more wear would do to a kit.
     """
 
     options: tuple[str, ...]
@@ -200,6 +200,7 @@ class Wear(NamedTuple):
     change: Callable[[Kit, Sequence[Worn], Sequence[Worn]], Kit]
     battle: Callable[[Kit, int, str | None], Kit]
     repair: Callable[[Kit, int | None, str | None], Kit]
+    hits_a_point: Callable[[Ruleset], int]
     stat: str
     unit: str
     danger: Callable[[Kit], str]

@@ -1,6 +1,5 @@
 """What differs for the same kits under two rulesets: their stats, their odds, and how they wear out."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,13 +14,12 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field, show
 from armorlab.core.kit import Kit
 from armorlab.core.kit_text import Worn
-from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Batch, Columns, Values, Wear
 
 MOST_TRIED = 30
 """The most values of one keyword that are all tried. Of a longer run, a few are."""
 BONUSES = (0, 5, 10, -5)
-MOST_HITS = 10_000
 MOST_SWEPT = 100_000
 ALIKE = 1e-9
 ODDS = ("hit", "mean_damage", "critical")
@@ -212,14 +210,6 @@ def _wear(rules: Ruleset) -> Wear:
     return rules.system.wear
 
 
-@per_ruleset
-def _hits_a_point(rules: Ruleset) -> int:
-    """The fewest hits in one battle that wear armor at all."""
-    kits = (rules.wear(piece) for piece in rules.positions)
-    kit = next((kit for kit in kits if kit.values[_wear(rules).stat] > 0), rules.wear())
-    return bisect_left(range(MOST_HITS), True, key=lambda hits: kit.after_battle(hits) != kit)
-
-
 def _settled(side: Side) -> Side:
     """The kits as a battle finds them: without what wear has already destroyed."""
     outfits, broken = list(side.outfits), np.unique(side.batch.row[~side.columns["kept"]]).tolist()
@@ -234,7 +224,7 @@ class _Decay:
 
     def __init__(self, side: Side, counts: Array) -> None:
         rules, own, wear = side.rules, side.batch, _wear(side.rules)
-        self.starts, self._counts, self._rate = counts.cumsum() - counts, counts, _hits_a_point(rules)
+        self.starts, self._counts, self._rate = counts.cumsum() - counts, counts, wear.hits_a_point(rules)
         self._points = np.arange(counts.sum()) - self.starts.repeat(counts)
         times = counts[own.row]
         row = np.arange(times.sum()) + (self.starts[own.row] - (times.cumsum() - times)).repeat(times)

@@ -65,9 +65,14 @@ def change(kit: Kit, left: Sequence[Worn], on: Sequence[Worn]) -> Kit:
     return after
 
 
+def hits_a_point(rules: Ruleset) -> int:
+    """The hits in one battle that make a point of wear."""
+    return rules.constant("hits_per_wear")
+
+
 def battle(kit: Kit, hits: int, piece: str | None) -> Kit:
     """The kit after one battle's hits, on one piece or on the whole."""
-    points = hits // kit.rules.constant("hits_per_wear")
+    points = hits // hits_a_point(kit.rules)
     if piece is None:
         return settle(_with_wear(kit, kit.worn, total(kit) + points, kit.options["lost"]))
     worn = [each._replace(wear=each.wear + points) if each.piece == piece else each for each in kit.worn]
@@ -88,4 +93,6 @@ def repair(kit: Kit, points: int | None, piece: str | None) -> Kit:
     return _with_wear(kit, worn, whole.wear + whole.lost, whole.lost)
 
 
-WEAR = Wear(("wear", "lost"), settle, change, battle, repair, stat="av", unit="AV", danger=curves.next_danger)
+WEAR = Wear(
+    ("wear", "lost"), settle, change, battle, repair, hits_a_point, stat="av", unit="AV", danger=curves.next_danger
+)
