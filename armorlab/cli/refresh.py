@@ -55,11 +55,13 @@ def run(notebook: Any, path: Path, timeout: int, first: str, env: Mapping[str, s
         record_timing=False,
         coalesce_streams=True,
         resources={"metadata": {"path": str(path.parent)}},
-        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={KEEP_BACKLOG}; {first}"],
+        extra_arguments=["--log-level=ERROR", f"--IPKernelApp.exec_lines={first}"],
         on_cell_start=lambda cell, cell_index: reached.append((cell_index + 1, cell)),
     )
     try:
         with client.setup_kernel(env=os.environ | {"TQDM_DISABLE": "1", **env}):
+            assert client.kc is not None
+            client.kc.execute(KEEP_BACKLOG, silent=True)
             client.execute(cleanup_kc=False)
             yield
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:

@@ -6,6 +6,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from armorlab import cli
+from armorlab.cli import refresh
 from tests import browser
 
 COUNT = 6_000
@@ -14,16 +15,26 @@ CELL = f"""for i in range({COUNT}):
 open("sent", "w").close()"""
 
 
-def test_no_output_is_lost_while_the_command_lags(tmp_path, monkeypatch):
-    taken = NotebookClient.process_message
+def wait_for(path):
+    while not path.exists():
+        time.sleep(0.05)
+
+
+def test_no_output_is_lost_while_the_command_connects_late_and_lags(tmp_path, monkeypatch):
+    connect, take = NotebookClient.start_new_kernel_client, NotebookClient.process_message
+
+    def late(client):
+        wait_for(tmp_path / "started")
+        return connect(client)
 
     def lagging(client, message, *rest):
         if message["msg_type"] == "execute_input":
-            while not (tmp_path / "sent").exists():
-                time.sleep(0.05)
+            wait_for(tmp_path / "sent")
         time.sleep(0.002)
-        return taken(client, message, *rest)
+        return take(client, message, *rest)
 
+    monkeypatch.setattr(refresh, "OFFLINE", "open('started', 'w').close()")
+    monkeypatch.setattr(NotebookClient, "start_new_kernel_client", late)
     monkeypatch.setattr(NotebookClient, "process_message", lagging)
     path = browser.write_notebook(tmp_path / "busy.ipynb", CELL)
     assert cli.main(["refresh", str(path)]) == 0
