@@ -109,6 +109,13 @@ def address(server, path, token=True):
     return f"http://127.0.0.1:{server['port']}{server['base_url']}{path}" + (f"?token={server['token']}" * token)
 
 
+def until(holds):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
 def wait_for_app(page):
     page.locator(".armorlab-app [data-frame]:not([data-frame=working]):visible").first.wait_for()
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import signal
-import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -39,13 +38,6 @@ def kernels(server):
 
 def kernel_of(page):
     return json.loads(page.locator("#jupyter-config-data").text_content())["kernelId"]
-
-
-def until(holds):
-    deadline = time.monotonic() + browser.PATIENCE / 1000
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def says_it_is_gone(page, words):
@@ -107,10 +99,10 @@ def test_kernels_serve_again_and_do_not_pile_up(chromium, server):
             browser.wait_for_app(page)
             used.append(kernel_of(page))
         assert len(set(used)) < len(used) and page.errors == []  # a closed page's kernel serves again
-        until(lambda: len(kernels(server)) <= 4)  # the page's own, two spares and one given back
+        browser.until(lambda: len(kernels(server)) <= 4)  # the page's own, two spares and one given back
         sent = DIRECT.open(browser.address(server, "armorlab-app")).read().decode()  # a page that never connects
         (abandoned,) = (kernel for kernel in kernels(server) if kernel in sent)
-        until(lambda: abandoned not in kernels(server))
+        browser.until(lambda: abandoned not in kernels(server))
         assert kernel_of(page) in kernels(server)  # though it has been idle for longer
         with browser.answered(page):
             page.get_by_role("button", name="Download").click()
@@ -119,7 +111,7 @@ def test_kernels_serve_again_and_do_not_pile_up(chromium, server):
 def test_the_page_says_that_its_kernel_is_gone_and_a_reload_mends_it(chromium, server):
     with browser.app(chromium, server) as page:
         assert "All is saved" in page.inner_text("body")
-        until(lambda: len(kernels(server)) >= 3)
+        browser.until(lambda: len(kernels(server)) >= 3)
         for kernel in kernels(server):  # the spares too, built or not
             with suppress(urllib.error.HTTPError):  # an earlier page's may have just ended
                 api(server, f"kernels/{kernel}", "DELETE")

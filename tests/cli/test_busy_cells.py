@@ -15,21 +15,16 @@ CELL = f"""for i in range({COUNT}):
 open("sent", "w").close()"""
 
 
-def wait_for(path):
-    while not path.exists():
-        time.sleep(0.05)
-
-
 def test_no_output_is_lost_while_the_command_connects_late_and_lags(tmp_path, monkeypatch):
     connect, take = NotebookClient.start_new_kernel_client, NotebookClient.process_message
 
     def late(client):
-        wait_for(tmp_path / "started")
+        browser.until((tmp_path / "started").exists)
         return connect(client)
 
     def lagging(client, message, *rest):
         if message["msg_type"] == "execute_input":
-            wait_for(tmp_path / "sent")
+            browser.until((tmp_path / "sent").exists)
         time.sleep(0.002)
         return take(client, message, *rest)
 
