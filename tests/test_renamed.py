@@ -19,7 +19,7 @@ def pair(name):
     """A system's rules under its own name and under another. Both bear one label, so results can be equal."""
     rules = al.load(name)
     rows = rules.plain_rows()
-    renamed = al.Ruleset(dataclasses.replace(rules.system, name=ALIAS), rows, rules.settings, rows)
+    renamed = al.Ruleset(dataclasses.replace(rules.system, name=ALIAS), rows, rules.settings)
     return rules.labelled("mine"), renamed.labelled("mine")
 
 

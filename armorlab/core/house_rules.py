@@ -46,7 +46,7 @@ def build(
     """Remove rows, merge sheets into what is left, and check the result, listing every problem at once."""
     fields = {field.name: field for field in rules.system.settings}
     chosen = dict(rules.settings) | read_keywords(fields, settings, "setting", rules.name)
-    before, book = rules._rows, rules._book  # no row is ever changed in place, so the result can share them
+    before, book = rules._rows, rules.book._rows  # no row is ever changed in place, so the result can share them
     rows = dict(before)
     touched = set(rows) if whole else {*gone, *(name for name, _ in given)}
     for table in rules.system.tables:

@@ -60,12 +60,13 @@ class Ruleset:
         self,
         system: System,
         rows: Mapping[str, Rows],
-        settings: Mapping[str, Any],
-        book: Mapping[str, Rows],
+        settings: Mapping[str, Any] = MappingProxyType({}),
+        book: Ruleset | None = None,
         label: str | None = None,
         loaded: Loaded | None = None,
     ) -> None:
-        self._system, self._rows, self._book, self._label, self._loaded = system, dict(rows), book, label, loaded
+        self._system, self._rows, self._label, self._loaded = system, dict(rows), label, loaded
+        self._book = book  # None for the book itself. All of its house rules share it, and so all that it has worked out
         self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
         self._specs = {table.name: table for table in system.tables}
         self._memo: dict[Any, Any] = {}
@@ -83,7 +84,7 @@ class Ruleset:
 
     def labelled(self, label: str | None) -> Ruleset:
         """The same rules under another label, or under none."""
-        return Ruleset(self._system, self._rows, self._settings, self._book, LABEL.read(label), self._loaded)
+        return Ruleset(self._system, self._rows, self._settings, self.book, LABEL.read(label), self._loaded)
 
     @property
     def loaded(self) -> Loaded | None:
@@ -98,7 +99,7 @@ class Ruleset:
     def loaded_from(self, path: Path) -> Ruleset:
         """The same rules, knowing their workbook."""
         loaded = Loaded(path.resolve(), self.digest)
-        return Ruleset(self._system, self._rows, self._settings, self._book, self._label, loaded)
+        return Ruleset(self._system, self._rows, self._settings, self.book, self._label, loaded)
 
     @property
     def system(self) -> System:
@@ -120,15 +121,15 @@ class Ruleset:
         """The names of the tables; `rules[name]` gives one."""
         return tuple(self._rows)
 
-    @cached_property
+    @property
     def book(self) -> Ruleset:
         """The system as it ships, with no house rule and every setting at its default."""
-        return Ruleset(self._system, self._book, {}, self._book)
+        return self if self._book is None else self._book
 
     @cached_property
     def amended(self) -> bool:
         """Whether any table differs from the book."""
-        return self._rows != self._book
+        return self._rows != self.book._rows
 
     @cached_property
     def digest(self) -> str:
@@ -288,7 +289,7 @@ class Ruleset:
 
     def rebuilt(self, rows: Mapping[str, Rows], settings: Mapping[str, Any]) -> Ruleset:
         """The same system with other rows and settings, unchecked: `amend` is the checked way."""
-        return Ruleset(self._system, rows, settings, self._book, self._label, self._loaded)
+        return Ruleset(self._system, rows, settings, self.book, self._label, self._loaded)
 
     def rows(self, table: str) -> Mapping[Any, Mapping[str, Any]]:
         """A table as a read-only mapping from key to row."""

@@ -32,7 +32,7 @@ def _book(name: str) -> Ruleset:
     rows: dict[str, tables.Rows] = {}
     for table in system.tables:
         rows[table.name] = table.derive(rows) if table.derive else tables.book_rows(name, table, rows)
-    return Ruleset(system, rows, {}, rows)
+    return Ruleset(system, rows)
 
 
 def shipped_name(typed: object) -> str | None:

@@ -192,7 +192,7 @@ def test_a_piece_that_suits_some_wearer_is_not_dominated():
 
 def test_searches_do_not_depend_on_the_name(piecemeal):
     rows = piecemeal.plain_rows()
-    other = Ruleset(replace(piecemeal.system, name="other"), rows, {}, rows)
+    other = Ruleset(replace(piecemeal.system, name="other"), rows)
     pd.testing.assert_frame_equal(al.frontier(other), al.frontier(piecemeal))
     assert list(al.panels.best_kit(other).controls) == list(al.panels.best_kit(piecemeal).controls)
 

@@ -140,7 +140,7 @@ def define(
         max_magic=catalogue.max_magic,
         fingerprint=repr((judge.fingerprint, strike and strike.fingerprint, found.stats, found.headline, found.shares)),
     )
-    rules = Ruleset(system, rows, {}, rows).labelled(label)
+    rules = Ruleset(system, rows).labelled(label)
     refuse_all(list(_faults_of_kits(rules)))
     return rules
 
