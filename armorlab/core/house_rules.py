@@ -102,13 +102,15 @@ def changes(rules: Ruleset) -> pd.DataFrame:
         if value != book.settings[name]
     ]
     for table in (table for table in rules.system.tables if not table.derive):
-        before, after = book.rows(table.name), rules.rows(table.name)
+        before, after = book._rows[table.name], rules._rows[table.name]
         # A whole table of attacks is one change, and not thousands.
         added = Counter(tables.owner(key) for key in after if table.part_of and key not in before)
         found += [(table.name, owner, None, "added", None, f"{count} rows") for owner, count in added.items()]
         for key in before if table.part_of else {**before, **after}:
             if key not in after:
                 found.append((table.name, key, None, "removed", None, None))
+                continue
+            if after[key] == before.get(key):
                 continue
             change = "changed" if key in before else "added"
             for field in table.fields[1:]:

@@ -40,6 +40,16 @@ def per_ruleset(function: Callable[[Ruleset], T]) -> Callable[[Ruleset], T]:
     return remembered
 
 
+def per_tables(*names: str) -> Callable[[Callable[[Ruleset], T]], Callable[[Ruleset], T]]:
+    """Like `per_ruleset`, for a function that is shown only some tables. A change to any other keeps its answer."""
+
+    def decorate(function: Callable[[Ruleset], T]) -> Callable[[Ruleset], T]:
+        remembered = per_ruleset(function)
+        return per_ruleset(wraps(function)(lambda rules: remembered(rules._part(names))))
+
+    return decorate
+
+
 def _frozen(array: Array) -> Array:
     array.flags.writeable = False
     return array
@@ -66,10 +76,21 @@ class Ruleset:
         loaded: Loaded | None = None,
     ) -> None:
         self._system, self._rows, self._label, self._loaded = system, dict(rows), label, loaded
-        self._book = book  # None for the book itself. All of its house rules share it, and so all that it has worked out
+        self._book = (
+            book  # None for the book itself. All of its house rules share it, and so all that it has worked out
+        )
         self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
         self._specs = {table.name: table for table in system.tables}
         self._memo: dict[Any, Any] = {}
+        self._latest_parts: dict[tuple[str, ...], Ruleset] = {}
+
+    def _part(self, names: tuple[str, ...]) -> Ruleset:
+        """The settings and some of the tables. It is the book's latest such part again, if that holds the very same."""
+        latest, rows = self.book._latest_parts, {name: self._rows[name] for name in names}
+        part = latest.get(names)
+        if part is None or part._settings != self._settings or any(part._rows[n] is not rows[n] for n in names):
+            part = latest[names] = Ruleset(self._system, rows, self._settings, self.book)
+        return part
 
     @property
     def label(self) -> str:
@@ -304,9 +325,12 @@ class Ruleset:
     def column(self, table: str, column: str) -> Array:
         """One column of a table, the key included, as a read-only array."""
         if (table, column) not in self._memo:
-            field = next(field for field in self._specs[table].fields if field.name == column)
-            values = (row.get(column, key) for key, row in self._rows[table].items())
-            self._memo[table, column] = _frozen(field.array(values))
+            shared = self._part((table,))._memo
+            if (table, column) not in shared:
+                field = next(field for field in self._specs[table].fields if field.name == column)
+                values = [row.get(column, key) for key, row in self._rows[table].items()]
+                shared[table, column] = _frozen(field.array(values))
+            self._memo[table, column] = shared[table, column]
         return self._memo[table, column]
 
     def band(self, table: str, bound: str, values: Array) -> Array:
@@ -348,6 +372,7 @@ class Ruleset:
         return pd.Index([stat.name for stat in self._system.stats])
 
     @cached_property
+    @per_tables("pieces")
     def positions(self) -> Mapping[str, int]:
         """Each piece's place in the pieces table."""
         return MappingProxyType({name: i for i, name in enumerate(self._rows["pieces"])})
@@ -368,15 +393,15 @@ class Ruleset:
         return Names(self._rows["kits"], self.aliases)
 
     @cached_property
+    @per_tables("pieces")
     def slots(self) -> Mapping[str, tuple[str, ...]]:
         """Groups of pieces of which one at most can be worn."""
         setting = self._system.slot_setting
         free = setting is not None and self._settings[setting[0]] == setting[1]
-        groups: dict[str, tuple[str, ...]] = {}
+        groups: dict[str, list[str]] = {}
         for name, row in self._rows["pieces"].items():
-            slot = name if free else row["slot"]
-            groups[slot] = (*groups.get(slot, ()), name)
-        return MappingProxyType(groups)
+            groups.setdefault(name if free else row["slot"], []).append(name)
+        return MappingProxyType({slot: tuple(names) for slot, names in groups.items()})
 
     @property
     def suits(self) -> tuple[str, ...]:
@@ -384,6 +409,7 @@ class Ruleset:
         return self.slots.get(self._system.suit_slot, ())
 
     @cached_property
+    @per_tables("pieces")
     def slot_of(self) -> Array:
         """For each piece, the position of its slot."""
         slot = {name: i for i, names in enumerate(self.slots.values()) for name in names}

@@ -135,7 +135,7 @@ def with_origins(rows: Rows, book: Rows) -> Rows:
     for key in [*(key for key in book if key in rows), *(key for key in rows if key not in book)]:
         same = key in book and rows[key] | {"origin": book[key]["origin"]} == book[key]
         marked[key] = book[key] if same else rows[key] | {"origin": "house"}
-    return marked
+    return book if marked == book else marked  # `per_tables` knows the book's own table at a glance
 
 
 def faults(table: Table, tables: Mapping[str, Rows], book: Rows) -> Iterable[str]:

@@ -15,7 +15,7 @@ from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field, show
 from armorlab.core.names import Names, listed, quote
 from armorlab.core.numerals import is_dash, plain_dashes
-from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.ruleset import Ruleset, per_tables
 from armorlab.core.tables import Table
 
 ARMOR_TYPES = range(1, 21)
@@ -94,6 +94,7 @@ FULL = Table(
     copied=True,
 )
 CONSTANTS = Table("attack_constants", tables.constants().fields, closed=True, positive=("summary_top",), since=2)
+_per_attack_tables = per_tables(WEAPONS.name, SUMMARIES.name, FULL.name, CONSTANTS.name)
 
 
 class Results(NamedTuple):
@@ -137,7 +138,7 @@ def _from_summary(rows: list[tuple[int, int, Mapping[str, Any]]], top: int) -> R
     return Results(hits, severity, True)
 
 
-@per_ruleset
+@_per_attack_tables
 def results(rules: Ruleset) -> dict[str, Results]:
     """Each weapon's table. One that is there in full is used in place of its summary."""
     top = rules.rows(CONSTANTS.name)["summary_top"]["value"]
@@ -154,8 +155,13 @@ def breaks(spans: Iterable[tuple[int, int]]) -> Iterable[str]:
             yield f"no row has the totals between {high} and {next_low}"
 
 
-def faults(rules: Ruleset) -> Iterable[str]:
+@_per_attack_tables
+def faults(rules: Ruleset) -> tuple[str, ...]:
     """What would leave an attack with no result, or with two."""
+    return tuple(_faults(rules))
+
+
+def _faults(rules: Ruleset) -> Iterable[str]:
     full, summaries = _by_weapon(rules, FULL), _by_weapon(rules, SUMMARIES)
     for weapon, rows in full.items():
         yield from (f"In attack_tables, for {quote(weapon)}, {fault}." for fault in breaks(row[:2] for row in rows))

@@ -1,5 +1,6 @@
 """Piecemeal's rules on arrays: the base, the armor type and its penalties, and what wear destroys."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from armorlab.core import body
 from armorlab.core.fields import Array
-from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.ruleset import Ruleset, per_tables
 from armorlab.core.system import Batch, Columns
 
 ARM = ("shoulders", "upper_arms", "elbows", "forearms", "hands")
@@ -16,12 +17,10 @@ PENALTIES = ("maneuver_trained", "maneuver_untrained", "quickness_penalty")
 
 
 class Lookup(NamedTuple):
-    """The tables as arrays. Bases run from the most encumbering to the least, and `none` is last."""
+    """The armor types as arrays. Bases run from the most encumbering to the least, and `none` is last."""
 
     bases: Array
     minimum: Array
-    piece_base: Array
-    piece_arm: Array
     steps: Array
     type_at: Array
 
@@ -37,9 +36,9 @@ def arm_values(rules: Ruleset, piece: str) -> list[int | None]:
     return [rules.rows("materials")[row["material"]][place] for place in _arm_places(row["coverage"])]
 
 
-@per_ruleset
+@per_tables("armor_types")
 def lookup(rules: Ruleset) -> Lookup:
-    """The tables in the form that `compute` and the optimizer use."""
+    """The armor types in the form that `compute` and the optimizer use."""
     base, floor, untrained = (rules.column("armor_types", c) for c in ("base", "min_av", "maneuver_untrained"))
     used = ~np.isnan(floor)
     names = sorted(dict.fromkeys(base[used]), key=lambda b: (b == NONE, untrained[used & (base == b)].min()))
@@ -50,15 +49,29 @@ def lookup(rules: Ruleset) -> Lookup:
         rows = rows[np.argsort(floor[rows])]
         type_at.append(rows[np.searchsorted(floor[rows][1:], steps, side="right")])
         minimum.append(int(floor[rows[0]]))
+    return Lookup(np.array(names, dtype=object), np.array(minimum), steps, np.array(type_at))
+
+
+@per_tables("pieces", "materials", "armor_types")
+def piece_base(rules: Ruleset) -> Array:
+    """For each piece, the place of its base in `lookup`."""
+    bases = lookup(rules).bases.tolist()
+    base_of = {material: bases.index(row["base"]) for material, row in rules.rows("materials").items()}
+    return np.array([base_of[material] for material in rules.column("pieces", "material").tolist()])
+
+
+@per_tables("materials")
+def _arm_covering(rules: Ruleset) -> Callable[[str, str], int]:
+    """The arm covering of a piece of some material and coverage."""
     materials = rules.rows("materials")
-    made = list(zip(*(rules.column("pieces", name).tolist() for name in ("material", "coverage")), strict=True))
-    base_of = {material: names.index(row["base"]) for material, row in materials.items()}
-    arm_of = {
-        (m, coverage): sum(materials[m][place] or 0 for place in _arm_places(coverage)) for m, coverage in set(made)
-    }
-    piece_base, piece_arm = [base_of[material] for material, _ in made], [arm_of[each] for each in made]
-    bases = np.array(names, dtype=object)
-    return Lookup(bases, np.array(minimum), np.array(piece_base), np.array(piece_arm), steps, np.array(type_at))
+    return lru_cache(4096)(lambda name, coverage: sum(materials[name][at] or 0 for at in _arm_places(coverage)))
+
+
+@per_tables("pieces", "materials")
+def piece_arm(rules: Ruleset) -> Array:
+    """Each piece's arm covering."""
+    materials, coverages = (rules.column("pieces", name).tolist() for name in ("material", "coverage"))
+    return np.array(list(map(_arm_covering(rules), materials, coverages)))
 
 
 def type_row(rules: Ruleset, base: Array | slice, av: Array) -> Array:
@@ -92,14 +105,14 @@ def penalties(rules: Ruleset, row: Array, skill: Array, burden_row: Array | None
     return found | {"armor_type": types[row], "encumbers_as": types[burden_row]}
 
 
-@per_ruleset
+@per_tables("armor_types")
 def clumsiest_last(rules: Ruleset) -> Array:
     """The rows of the armor types table, in order of their untrained maneuver modifier and then their Quickness."""
     untrained, quickness = (rules.column("armor_types", name) for name in ("maneuver_untrained", "quickness_penalty"))
     return np.lexsort((rules.column("armor_types", "armor_type"), quickness, -untrained))
 
 
-@per_ruleset
+@per_tables("pieces", "armor_types")
 def piece_burden(rules: Ruleset) -> Array:
     """For each piece, the place in `clumsiest_last` of the armor type that it encumbers as; -1 for an ordinary one."""
     places = {key: i for i, key in enumerate(rules.column("armor_types", "armor_type")[clumsiest_last(rules)].tolist())}
@@ -145,7 +158,7 @@ def _by_base(rules: Ruleset, batch: Batch) -> Array:
     """For each kit, the undamaged AV of each base but `none`."""
     found, fresh = lookup(rules), rules.column("pieces", "av")[batch.piece]
     count = len(found.bases)
-    totals = np.bincount(batch.row * count + found.piece_base[batch.piece], fresh, batch.size * count)
+    totals = np.bincount(batch.row * count + piece_base(rules)[batch.piece], fresh, batch.size * count)
     return totals.reshape(-1, count)[:, :-1]
 
 
@@ -162,7 +175,7 @@ def undamaged_base(rules: Ruleset, batch: Batch) -> Array:
 
 def _survivors(rules: Ruleset, batch: Batch) -> Columns:
     """Judge each kit, take away what its wear destroys, and judge what is left until nothing more goes."""
-    found, base_of = lookup(rules), lookup(rules).piece_base[batch.piece]
+    found, base_of = lookup(rules), piece_base(rules)[batch.piece]
     worn = np.maximum(rules.column("pieces", "av")[batch.piece] - batch.wear, 0)
     spent = (batch.wear > 0) & (worn == 0)
     kept, left = np.ones(len(worn), dtype=bool), batch
@@ -189,7 +202,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     left = batch if state["kept"].all() else batch.only(state["kept"])
     row = type_row(rules, base, av)
     result = state | penalties(rules, row, batch.options["skill"], _burden_row(rules, left, row))
-    arm_covering = left.total(found.piece_arm)
+    arm_covering = left.total(piece_arm(rules))
     magical = left.only(left.magic > 0)
     magic = magical.sum(magical.magic) / np.maximum(np.bincount(magical.row, minlength=batch.size), 1)
     wear_modifier = np.maximum(found.minimum[base] - av, 0) * rules.constant("db_per_point")

@@ -13,7 +13,7 @@ import numpy as np
 from armorlab.core import batches
 from armorlab.core.fields import DECIMALS, Array
 from armorlab.core.query import Query
-from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.ruleset import Ruleset, per_tables
 from armorlab.core.totals import Span
 from armorlab.rulebooks.piecemeal import judging, wear
 
@@ -53,7 +53,7 @@ def _spans(starts: Array, values: list[Any]) -> list[tuple[Span, Any]]:
     return [((start, end), value) for (start, value), end in zip(runs, ends, strict=True)]
 
 
-@per_ruleset
+@per_tables("armor_types")
 def bases(rules: Ruleset) -> list[tuple[int, tuple[int, ...], Span]]:
     """Each way for a base to govern: the base, the rivals that must not qualify, and a span of undamaged AV."""
     found = judging.lookup(rules)
@@ -64,7 +64,7 @@ def bases(rules: Ruleset) -> list[tuple[int, tuple[int, ...], Span]]:
     return [way for way in ways if all(found.minimum[rival] > 0 for rival in way[1])]
 
 
-@per_ruleset
+@per_tables("armor_types", "constants")
 def every(rules: Ruleset) -> list[Region]:
     """The regions that all kits fall in."""
     found = judging.lookup(rules)
@@ -153,7 +153,7 @@ def cases(query: Query, asked: Sequence[str]) -> list[tuple[Case, dict[str, Any]
     ]
 
 
-@per_ruleset
+@per_tables("missile_bands")
 def _every_arm_band(rules: Ruleset) -> tuple[list[Span], dict[str, Array]]:
     starts = np.array(sorted({0, *rules.column("missile_bands", "min_covering").tolist()}))
     return [span for span, _ in _spans(starts, starts.tolist())], judging.missile_modifiers(rules, starts)

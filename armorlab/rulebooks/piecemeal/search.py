@@ -26,7 +26,7 @@ class Problem(search_model.Problem):
     def __init__(self, query: Query, stats: Sequence[str]) -> None:
         rules, at = query.rules, query.positions
         self.tables = judging.lookup(rules)
-        self.fresh, self.base = rules.column("pieces", "av")[at], self.tables.piece_base[at]
+        self.fresh, self.base = rules.column("pieces", "av")[at], judging.piece_base(rules)[at]
         self.burden = judging.piece_burden(rules)[at]
         self.shared = wear.total(query.kit) if query.kit else 0
         self.wear_on_all = query.wearer["wear"] + query.wearer["lost"]
@@ -41,7 +41,7 @@ class Problem(search_model.Problem):
             "price": totals.measured(query.prices),
             "weight": totals.measured(query.rules.column("pieces", "weight")[query.positions]),
             "av": totals.counted(self.fresh - query.damage, -self.wear_on_all),
-            "arm_covering": totals.counted(self.tables.piece_arm[query.positions]),
+            "arm_covering": totals.counted(judging.piece_arm(query.rules)[query.positions]),
         }
 
     def _wearable(self) -> Array:

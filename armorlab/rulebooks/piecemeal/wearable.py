@@ -48,9 +48,9 @@ TABLE = Table(
 @per_ruleset
 def _traits(rules: Ruleset) -> dict[str, tuple[Array, list[str]]]:
     """The pieces' bases, materials, slots and coverage: each as a code for every piece, and the values by code."""
-    found = judging.lookup(rules)
     columns = {name: rules.column("pieces", name) for name in ("material", "slot", "coverage")}
-    coded = {name: pd.factorize(column) for name, column in columns.items()} | {"base": (found.piece_base, found.bases)}
+    coded = {name: pd.factorize(column) for name, column in columns.items()}
+    coded["base"] = judging.piece_base(rules), judging.lookup(rules).bases
     return {
         name: (codes, [squash(v) if name != "coverage" else v for v in values])
         for name, (codes, values) in coded.items()
