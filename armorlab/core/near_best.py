@@ -12,16 +12,16 @@ from ortools.linear_solver.python import model_builder_helper as lp
 
 from armorlab.core.fields import Array
 
-NUDGES = (-1, -0.3, 0.3, 1)  # each rate is also tried this much lower or higher, which rules out other choices
-FIRST_MARGIN = 0.01  # how far the first target is above the least possible cost, as a share of it
+NUDGES = (-1, 1)  # each rate is also tried at nothing and at double, which rules out other choices
+FIRST_MARGIN = 0.015  # how far the first target is above the least possible cost, as a share of it
 GROWTH = 1.5
-MOST_WORK = 4_000_000  # comparisons for one slot
-WORK_EACH = 10_000  # and for each option there is, since a solver is quick with few
+MOST_WORK = 12_000_000  # comparisons for one slot
+WORK_EACH = 40_000  # and for each option there is, since a solver is quick with few
 ROUNDING = 1e-9
 EXACT = 2**52  # floats add whole numbers exactly below this
 
 
-class TooMany(Exception):
+class NeedsSolver(Exception):
     """So many choices are nearly the best, or their sums so large, that it takes a solver."""
 
 
@@ -66,7 +66,7 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int)
     for slot in order[sizes[order] > 1].tolist():
         options = adds[:, starts[slot] : starts[slot] + sizes[slot]]
         if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > most_work:
-            raise TooMany
+            raise NeedsSolver
         option, parent = np.nonzero((left[:, None, :] >= options[:, :, None]).all(axis=0))
         left = left.take(parent, axis=1) - options.take(option, axis=1)
         steps.append((slot, option, parent))
@@ -80,14 +80,14 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int)
 
 
 def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterator[Array]:
-    """Every choice of one option a slot with `amounts @ chosen <= limits`, best first, until there are `TooMany`.
+    """Every choice of one option a slot with `amounts @ chosen <= limits`, best first, until there are `NeedsSolver`.
 
     `slots` numbers each option's slot, rising from 0. `amounts` and `aims` have a column of whole numbers for each
     option. The best has the least sum of the first aim, which is its cost, then of the second, and so on.
     """
     cost, amounts = aims[0].astype(float), amounts.astype(float)
     if max(np.abs(cost).sum(), np.abs(amounts).sum(axis=1).max(initial=0)) >= EXACT:
-        raise TooMany
+        raise NeedsSolver
     on_cost = (amounts == cost).all(axis=1)  # such a limit only caps the target
     cap, amounts, limits = limits[on_cost], amounts[~on_cost], limits[~on_cost]
     best = _rates(slots, amounts, limits, cost)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -288,15 +289,20 @@ class Model:
 
     def in_order(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
         """Every kit, best first."""
-        if self._model is None and all(aim.stat in self.problem.sums for aim in aims if isinstance(aim, Goal)):
-            with suppress(near_best.TooMany):
-                for listed in self._listed(aims):
-                    yield listed
-                    self._forbidden.append(listed)
-                return
+        with suppress(near_best.NeedsSolver):
+            for listed in self._listed(aims):
+                yield listed
+                self._forbidden.append(listed)
+            return
         while (pieces := self.solve(aims)) is not None:
             yield pieces
             self._forbidden.append(pieces)
+
+    def first_listed(self, aims: Sequence[Aim]) -> list[Pieces] | None:
+        """The best kit, if there is any; or None if it takes CP-SAT to tell."""
+        with suppress(near_best.NeedsSolver):
+            return list(islice(self._listed(aims), 1))
+        return None
 
     def solve(self, aims: Sequence[Aim]) -> Pieces | None:
         """The best kit by CP-SAT, or None if there is proved to be none."""
@@ -312,6 +318,8 @@ class Model:
 
     def _listed(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
         """The kits within the bounds, best first."""
+        if self._model is not None or any(isinstance(aim, Goal) and aim.stat not in self.problem.sums for aim in aims):
+            raise near_best.NeedsSolver
         copies, slots = self.problem.options[self._options], self.problem.slots[self._options]
         if not np.bincount(slots, minlength=len(self.problem.query.slots)).all():
             return

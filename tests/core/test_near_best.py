@@ -38,5 +38,5 @@ def test_every_choice_comes_once_and_in_order_whatever_the_rates(rates, monkeypa
 def test_too_many_ties_and_sums_too_large_are_left_to_a_solver(cost):
     slots = np.repeat(np.arange(30), 2)
     aims = np.tile([0, cost], (1, 30))
-    with pytest.raises(near_best.TooMany):
+    with pytest.raises(near_best.NeedsSolver):
         next(near_best.choices(slots, np.empty((0, 60)), np.empty(0), aims))

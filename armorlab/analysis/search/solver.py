@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from armorlab.core import kit_text, progress
@@ -104,13 +104,24 @@ def levels(query: Query, stat: str, whole: bool) -> list[Pieces]:
     makers = [partial(problem.model_at, stat, value) for value in values]
     if whole:
         return _frontier(problem, stat, makers)
-    ties = _settled_ties(problem)
-    return _run(problem, [_first(make, ties) for make in makers])
+    return _firsts(problem, makers, _settled_ties(problem))
 
 
-def _first(make: Callable[[], Model], aims: Sequence[Aim]) -> Iterator[Pieces]:
-    """A model's best kit, if it has any."""
-    yield from islice(make().in_order(aims), 1)
+def _firsts(problem: Problem, makers: Sequence[Callable[[], Model]], aims: Sequence[Aim]) -> list[Pieces]:
+    """Each model's best kit, if it has any. Only CP-SAT gains by threads, which would slow the listing of kits."""
+
+    def solved(model: Model) -> Iterator[Pieces]:
+        if (pieces := model.solve(aims)) is not None:
+            yield pieces
+
+    found, jobs = list[Pieces](), []
+    for make in makers:
+        model = make()
+        if (listed := model.first_listed(aims)) is None:
+            jobs.append(solved(model))
+        else:
+            found += listed
+    return found + _run(problem, jobs)
 
 
 def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
@@ -136,7 +147,7 @@ def _even_steps(problem: Problem, stat: str) -> list[Pieces]:
 
     low, high = ends
     steps = sorted({high - (high - low) * step // STEPS for step in range(STEPS + 1)})
-    found = _run(problem, [_first(partial(reaching, merit), [cost, goal, *ties]) for merit in steps])
+    found = _firsts(problem, [partial(reaching, merit) for merit in steps], [cost, goal, *ties])
     return _distinct(problem, found)
 
 

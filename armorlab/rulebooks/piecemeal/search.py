@@ -109,7 +109,9 @@ class Problem(search_model.Problem):
             for need in self.query.needs:
                 if need.case == ("base", self.tables.bases[region.base]) and need.calling is None:
                     spoils |= need.counted[self.query.positions] > need.most
-            anywhere |= ~spoils & (least_av <= region.worn[1])
+            # A piece of another base must leave room for enough of the base that governs.
+            beside = max(self.tables.minimum[region.base] - self.query.damage.sum(), 0) * (self.base != region.base)
+            anywhere |= ~spoils & (least_av + beside <= region.worn[1])
         return possible & anywhere
 
 
