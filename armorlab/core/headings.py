@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from armorlab.core.errors import ArmorError
@@ -44,12 +45,13 @@ def checked(columns: object, ours: Iterable[str], where: str) -> Columns:
     return {str(k): None if name is None else names.find(name, "column", where) for k, name in columns.items()}
 
 
-def _spellings(field: Field) -> Iterable[str]:
-    """A field's name, the label that panels and cards show, and its short forms, each with or without its unit."""
-    units = UNITS.get(field.unit, (field.unit,)) if field.unit else ()
-    for word in filter(None, [field.name, field.label, *_OTHER_WORDS.get(field.name, ())]):
-        yield word
-        yield from (f"{word} {form}" for unit in units for form in (unit, f"({unit})", f"[{unit}]", f"in {unit}"))
+@lru_cache(maxsize=1024)
+def _spellings(name: str, label: str, unit: str) -> list[str]:
+    """As keys: a field's name, the label that panels and cards show, and its short forms, with or without its unit."""
+    units = UNITS.get(unit, (unit,)) if unit else ()
+    endings = ["", *(form for each in units for form in (each, f"({each})", f"[{each}]", f"in {each}"))]
+    words = filter(None, [name, label, *_OTHER_WORDS.get(name, ())])
+    return [_key(f"{word} {ending}") for word in words for ending in endings]
 
 
 def _key(heading: object) -> str:
@@ -72,7 +74,7 @@ class Header:
             for word in UNITS.get(field.unit, ())[:3]
             if word != "gold"
         }
-        self._names |= {_key(word): field.name for field in fields for word in _spellings(field)}
+        self._names |= {key: f.name for f in fields for key in _spellings(f.name, f.label, f.unit)}
         self._names |= {_key(field.name): field.name for field in fields}
         self._mapped = {_key(theirs): ours for theirs, ours in (columns or {}).items()}
         self._names |= {theirs: ours for theirs, ours in self._mapped.items() if ours is None or ours in self.fields}
@@ -116,7 +118,8 @@ class Header:
     def resembled(self, heading: str, absent: Iterable[str]) -> str | None:
         """The absent column that a heading was probably meant to be."""
         word = _key(_BRACKETS.sub("", heading[:LONGEST]))
-        forms = {_key(form): name for name in absent for form in _spellings(self.fields[name])}
+        fields = [self.fields[name] for name in absent]
+        forms = {key: f.name for f in fields for key in _spellings(f.name, f.label, f.unit)}
         near = Names(form for form in forms if len(form) > 3 or form == word).nearest(word, cutoff=0.8)
         begun = (name for name in forms.values() if len(word) > 2 and _key(name).startswith(word))
         return forms[near] if near else next(begun, None)

@@ -57,16 +57,29 @@ def _outfit(rules: Ruleset, other: Ruleset, text: str) -> Outfit | None:
         return None
 
 
-def _outfits(rules: Ruleset, other: Ruleset, texts: Sequence[str]) -> dict[str, Outfit]:
-    """Those of the kits that can be worn."""
-    found = {text: outfit for text in texts if (outfit := _outfit(rules, other, text))}
-    refused = {row for row, _, _ in batches.illegal(rules, Side(rules, list(found.values())).batch)}
-    return {text: outfit for row, (text, outfit) in enumerate(found.items()) if row not in refused}
+class _Reader:
+    """Reads kit text under one of the rulesets. The latest kits are often asked for again."""
+
+    def __init__(self, rules: Ruleset, other: Ruleset) -> None:
+        self._rules, self._other, self._latest = rules, other, dict[str, Outfit | None]()
+
+    def outfits(self, texts: Sequence[str]) -> dict[str, Outfit]:
+        """Those of the kits that can be worn."""
+        if len(self._latest) > CHUNK:
+            self._latest.clear()
+        new = {text: _outfit(self._rules, self._other, text) for text in texts if text not in self._latest}
+        if read := {text: outfit for text, outfit in new.items() if outfit}:
+            refused = batches.illegal(self._rules, Side(self._rules, list(read.values())).batch)
+            names = list(read)
+            new |= {names[row]: None for row, _, _ in refused}
+        self._latest |= new
+        return {text: outfit for text in texts if (outfit := self._latest[text])}
 
 
 class _Comparison:
     def __init__(self, before: Ruleset, after: Ruleset) -> None:
         self.before, self.after = before, after
+        self._old, self._new = _Reader(before, after), _Reader(after, before)
         self.unworn: list[str] = []
         """The kits so far that neither ruleset allows."""
 
@@ -88,7 +101,7 @@ class _Comparison:
         return self.is_general or old != new or any(each.piece in self.edited for each in old.worn)
 
     def _of_chunk(self, texts: Sequence[str], depths: Mapping[str, int]) -> Found:
-        old, new = _outfits(self.before, self.after, texts), _outfits(self.after, self.before, texts)
+        old, new = self._old.outfits(texts), self._new.outfits(texts)
         self.unworn += [text for text in texts if text not in old and text not in new]
         found = {text: [Change(WEARABLE, text in old, text in new)] for text in old.keys() ^ new.keys()}
         both = [text for text in old if text in new and self._may_differ(old[text], new[text])]
@@ -118,7 +131,7 @@ class _Comparison:
         old, new = self.before, self.after
         both = [piece for piece in old.positions if piece in new.positions]
         tried = both if self.is_general else list(self.edited)
-        alone = list(_outfits(old, new, tried).keys() & _outfits(new, old, tried).keys())
+        alone = list(self._old.outfits(tried).keys() & self._new.outfits(tried).keys())
         outfits = [Outfit((kit_text.Worn(piece),), {}) for piece in alone]
         changed = {alone[i] for i in effects.of_stats(Side(old, outfits), Side(new, outfits))} if alone else set()
         unseen = (piece for piece in both if piece not in changed and (piece in self.edited or self._is_rewritten))
@@ -161,9 +174,7 @@ class _Comparison:
         labels = {text: label for label, text in reversed(list(kits.items()))}
         differing = self.of(dict.fromkeys(labels, STATS))
         quiet = sorted((text for text in kits.values() if text not in differing), key=lambda t: t not in self.edited)
-        outfits = [
-            pair for pair in _outfits(self.before, self.after, quiet).items() if self._may_differ(pair[1], pair[1])
-        ]
+        outfits = [pair for pair in self._old.outfits(quiet).items() if self._may_differ(pair[1], pair[1])]
         groups: dict[str, list[Altered]] = {}
         for plain, outfit in outfits[:MOST_ALTERED]:
             for option, words, text in samples.wearers(self.before, outfit):

@@ -25,6 +25,7 @@ def is_chance(stat: Stat) -> bool:
     return stat.unit == PERCENT and not stat.on_card
 
 
+@per_ruleset
 def others(rules: Ruleset) -> list[Stat]:
     """The results beside the stats that these rules can give."""
     found = []
@@ -66,12 +67,25 @@ class Result(NamedTuple):
         return f"{self.stat.label} {was}% to {now}%" if is_chance(self.stat) else f"{self.stat.title} {was} to {now}"
 
 
+class _Row(NamedTuple):
+    """A row of `compare`."""
+
+    kit: str
+    result: Result
+    before: Any
+    after: Any
+
+
+def _rows(rules: Ruleset, changes: pd.DataFrame) -> list[_Row]:
+    kits, headings, before, after = (changes[name].tolist() for name in ("kit", "stat", "before", "after"))
+    results = {heading: read(rules, heading) for heading in set(headings)}
+    return list(map(_Row, kits, [results[heading] for heading in headings], before, after))
+
+
 def in_words(rules: Ruleset, changes: pd.DataFrame) -> dict[str, str]:
     """All that changes in each kit. What holds only under some attack or wear is followed by that, in brackets."""
-    results = {heading: read(rules, heading) for heading in changes["stat"].unique()}
     said: dict[str, dict[str, list[str]]] = {}
-    for kit, heading, *values in changes[["kit", "stat", "before", "after"]].itertuples(index=False, name=None):
-        result = results[heading]
+    for kit, result, *values in _rows(rules, changes):
         said.setdefault(kit, {}).setdefault(result.when, []).append(result.said(*values))
     return {
         kit: "; ".join(f"{listed(each)} ({when})" if when else "; ".join(each) for when, each in parts.items())
@@ -126,7 +140,7 @@ def chartable(rules: Ruleset) -> list[Stat]:
 
 def _telling(rules: Ruleset, results: Iterable[Result]) -> Stat:
     """The headline, else the first number that changed. One that changes only as a kit wears comes last."""
-    order = [rules.system.headline, *(stat.name for stat in chartable(rules))]
+    order = [rules.system.headline, *(stat.name for stat in chartable(rules.book))]
 
     def rank(result: Result) -> tuple[bool, int]:
         name = result.stat.name
@@ -138,20 +152,16 @@ def _telling(rules: Ruleset, results: Iterable[Result]) -> Stat:
 
 def charted(rules: Ruleset, changes: pd.DataFrame, asked: str | None) -> tuple[Stat, list[dict[str, Any]]]:
     """The result that is asked for, or else the most telling; and a row for each change in it."""
-    results = {heading: read(rules, heading) for heading in changes["stat"].unique()}
-    stats = {stat.name: stat for stat in chartable(rules)}
+    every, stats = _rows(rules, changes), {stat.name: stat for stat in chartable(rules.book)}
     if asked is None:
-        stat = _telling(rules, results.values())
+        stat = _telling(rules, [row.result for row in every])
     else:
         stat = stats[Names(stats).find(asked, "numeric stat", rules.name)]
-    wanted = {heading: each for heading, each in results.items() if each.stat.name == stat.name}
-    if stat.name in wanted and stat.name in rules.stat_names:  # kits as they stand are not mixed with worn ones
-        wanted = {stat.name: wanted[stat.name]}
+    wanted = [row for row in every if row.result.stat.name == stat.name]
+    if stat.name in rules.stat_names:  # kits as they stand are not mixed with worn ones
+        wanted = [row for row in wanted if not row.result.when] or wanted
     rows = []
-    for kit, heading, before, after in zip(
-        *(changes[name].tolist() for name in ("kit", "stat", "before", "after")), strict=True
-    ):
-        if result := wanted.get(heading):
-            label = f"{kit} ({result.when})" if result.when else kit
-            rows.append({"label": label, "before": result.number(before), "after": result.number(after)})
+    for kit, result, before, after in wanted:
+        label = f"{kit} ({result.when})" if result.when else kit
+        rows.append({"label": label, "before": result.number(before), "after": result.number(after)})
     return stat, rows
