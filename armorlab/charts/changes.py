@@ -164,7 +164,7 @@ def before_after(
     width
         The plot's width in pixels.
     """
-    changes = compare.compare(before, after, kits)
+    changes = compare.differences(before, after, kits)
     ends = ("before", "after") if before.label == after.label else (before.label, after.label)
     return shifted(*results.charted(before, changes, stat), width, ends)
 

@@ -367,6 +367,7 @@ class Ruleset:
         return self.bound(self._system.options)
 
     @cached_property
+    @per_tables()
     def stat_names(self) -> pd.Index[str]:
         """The names of the stats."""
         return pd.Index([stat.name for stat in self._system.stats])

@@ -157,7 +157,7 @@ class HouseRules(KeepingPanel):
         return self._judgements(self.desk.now.system, rules, rules.label, self._file.path.stem)
 
     def _judge(self, system: str, rules: Ruleset, label: str, file_stem: str) -> rule_effects.Effects:
-        moved = compare.compare(self._book, rules, self._kits if system == self._own_system else None)
+        moved = compare.differences(self._book, rules, self._kits if system == self._own_system else None)
         is_unnamed = rules != rules.book and label == rules.book.label  # a refusal would seem to be the book's
         return rule_effects.Effects(rules.labelled(file_stem) if is_unnamed else rules, moved)
 

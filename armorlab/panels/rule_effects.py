@@ -3,10 +3,9 @@
 from contextlib import suppress
 from functools import lru_cache
 
-import pandas as pd
-
 from armorlab.analysis.design import compare, results
 from armorlab.analysis.design.cells import in_sentence
+from armorlab.analysis.design.compare import Difference
 from armorlab.charts import changes
 from armorlab.core.errors import ArmorError
 from armorlab.core.ruleset import Ruleset
@@ -57,28 +56,25 @@ def _why_not(rules: Ruleset, text: str) -> str:
 class Effects:
     """What some rules do. `moved` is from `compare`. Only the chart is worked out anew for another stat."""
 
-    def __init__(self, rules: Ruleset, moved: pd.DataFrame) -> None:
-        labels = zip(moved["kit"], moved["pieces"], strict=True)  # a kit with no name goes by its text
-        self._moved = moved.assign(kit=[html.stored_words(rules, text) if kit == text else kit for kit, text in labels])
+    def __init__(self, rules: Ruleset, moved: list[Difference]) -> None:
+        unnamed = {text: html.stored_words(rules, text) for text in {row.kit for row in moved if row.kit == row.pieces}}
+        self._moved = [row._replace(kit=unnamed[row.kit]) if row.kit == row.pieces else row for row in moved]
         self._rules, self._told = rules, lru_cache(maxsize=1)(self._tell)
 
-    def _tell(self, texts: Pairs, ours_unworn: Pairs) -> tuple[pd.DataFrame, int, str, str]:
+    def _tell(self, texts: Pairs, ours_unworn: Pairs) -> tuple[list[Difference], int, str, str]:
         """With the campaign's kits: the rows that change, how many kits that is, and the HTML above and below."""
         rules, moved = self._rules, self._moved
-        lost = moved[(moved["stat"] == "wearable") & (moved["after"] == False)]  # noqa: E712 (a column of any values)
-        unworn = dict(ours_unworn) | {kit: _why_not(rules, text) for kit, text in lost[["kit", "pieces"]].to_numpy()}
+        lost = [row for row in moved if row.stat == compare.WEARABLE and not row.after]
+        unworn = dict(ours_unworn) | {row.kit: _why_not(rules, row.pieces) for row in lost}
         above = html.table(["Can no longer be worn", "Why"], unworn.items()) if unworn else ""
         if rules == rules.book:
             return moved, 0, above, html.note("No changes from the book.")
-        if texts:
-            wearers = pd.DataFrame(texts, columns=["kit", "pieces"], dtype=object)
-            ours = compare.compare(rules.book, rules, {text: text for _, text in texts})  # a garrison has few kits
-            moved = pd.concat([wearers.merge(ours.drop(columns="kit"), on="pieces"), moved], ignore_index=True)
-        moved = moved[moved["stat"] != "wearable"]
+        ours = compare.differences(rules.book, rules, dict(texts))
+        moved = [row for row in (*ours, *moved) if row.stat != compare.WEARABLE]
         if not (changed := results.in_words(rules, moved)):
             return moved, 0, above + html.note("No kit's numbers change."), changed_cells(rules)
         below = html.table(["Kit", "What changes"], changed.items())
-        below += "".join(map(html.note, results.explained(rules, moved["stat"].unique())))
+        below += "".join(map(html.note, results.explained(rules, moved)))
         return moved, len(changed), above, below + changed_cells(rules)
 
     def view(self, campaign: Campaign | None, stat: str | None, status: str) -> View:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 import pandas as pd
 
@@ -34,6 +34,16 @@ STATS, ODDS, WEAR = range(3)
 Kits = Source | Mapping[str, Kit | str] | Iterable[Kit | str] | Kit
 Found = dict[str, list[Change]]
 """By kit text. A kit that does not differ is absent."""
+
+
+class Difference(NamedTuple):
+    """A row of `compare`."""
+
+    kit: str
+    stat: str
+    before: Any
+    after: Any
+    pieces: str
 
 
 class Altered(NamedTuple):
@@ -227,6 +237,11 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
         kits, the cheapest kit at each level under each ruleset, each changed piece on its own, and an example of any
         change that shows only on other wearers.
     """
+    return pd.DataFrame(differences(before, after, kits), columns=list(Difference._fields), dtype=object)
+
+
+def differences(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> list[Difference]:
+    """The rows of `compare`."""
     if as_rules(before, "before").name != as_rules(after, "after").name:
         raise ArmorError(
             f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert."
@@ -242,8 +257,7 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
         found = comparison.of({text: WEAR for _, text in pairs})
         for text in comparison.unworn:
             before.wear(text)  # the user's own kit fits neither ruleset, and this raises the reason
-    rows = [(label, c.heading, c.before, c.after, text) for label, text in pairs for c in found.get(text, ())]
-    return pd.DataFrame(rows, columns=["kit", "stat", "before", "after", "pieces"], dtype=object)
+    return [Difference(label, c.heading, c.before, c.after, text) for label, text in pairs for c in found.get(text, ())]
 
 
 def _is_roster(kits: object) -> TypeGuard[Source]:

@@ -1,17 +1,16 @@
 """The results that `compare` lists, in players' words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from armorlab.analysis.combat import fights
 from armorlab.analysis.design import effects
 from armorlab.analysis.design.cells import in_sentence
+from armorlab.analysis.design.compare import Difference
 from armorlab.core.fields import DECIMALS, show
 from armorlab.core.names import Names, listed
-from armorlab.core.ruleset import Ruleset, per_ruleset
+from armorlab.core.ruleset import Ruleset, per_ruleset, per_tables
 from armorlab.core.system import HIT_POINTS, Stat
 
 PERCENT = "per cent"
@@ -25,7 +24,7 @@ def is_chance(stat: Stat) -> bool:
     return stat.unit == PERCENT and not stat.on_card
 
 
-@per_ruleset
+@per_tables()
 def others(rules: Ruleset) -> list[Stat]:
     """The results beside the stats that these rules can give."""
     found = []
@@ -67,26 +66,12 @@ class Result(NamedTuple):
         return f"{self.stat.label} {was}% to {now}%" if is_chance(self.stat) else f"{self.stat.title} {was} to {now}"
 
 
-class _Row(NamedTuple):
-    """A row of `compare`."""
-
-    kit: str
-    result: Result
-    before: Any
-    after: Any
-
-
-def _rows(rules: Ruleset, changes: pd.DataFrame) -> list[_Row]:
-    kits, headings, before, after = (changes[name].tolist() for name in ("kit", "stat", "before", "after"))
-    results = {heading: read(rules, heading) for heading in set(headings)}
-    return list(map(_Row, kits, [results[heading] for heading in headings], before, after))
-
-
-def in_words(rules: Ruleset, changes: pd.DataFrame) -> dict[str, str]:
+def in_words(rules: Ruleset, changes: Sequence[Difference]) -> dict[str, str]:
     """All that changes in each kit. What holds only under some attack or wear is followed by that, in brackets."""
-    said: dict[str, dict[str, list[str]]] = {}
-    for kit, result, *values in _rows(rules, changes):
-        said.setdefault(kit, {}).setdefault(result.when, []).append(result.said(*values))
+    results, said = _results(rules, changes), dict[str, dict[str, list[str]]]()
+    for kit, heading, before, after, _ in changes:
+        result = results[heading]
+        said.setdefault(kit, {}).setdefault(result.when, []).append(result.said(before, after))
     return {
         kit: "; ".join(f"{listed(each)} ({when})" if when else "; ".join(each) for when, each in parts.items())
         for kit, parts in said.items()
@@ -117,9 +102,14 @@ def read(rules: Ruleset, heading: str) -> Result:
     return Result(stats.get(name, Stat(name, label)), when)
 
 
-def explained(rules: Ruleset, headings: Iterable[str]) -> Iterator[str]:
+def _results(rules: Ruleset, changes: Sequence[Difference]) -> dict[str, Result]:
+    """What these changes are about, by heading."""
+    return {heading: read(rules, heading) for heading in dict.fromkeys(change.stat for change in changes)}
+
+
+def explained(rules: Ruleset, changes: Sequence[Difference]) -> Iterator[str]:
     """What a reader needs to know of any odds and wear among these results."""
-    names = {read(rules, heading).stat.name for heading in headings} - set(rules.stat_names)
+    names = {result.stat.name for result in _results(rules, changes).values()} - set(rules.stat_names)
     if any(name in effects.ODDS or name.startswith(_FINER_ODDS) for name in names):
         fields = fights.situation_fields(rules).values()
         usual = [f"{f.name}={show(f.default)}" for f in fields if f.default is not None and f.kind != "flag"]
@@ -150,18 +140,19 @@ def _telling(rules: Ruleset, results: Iterable[Result]) -> Stat:
     return min(numbers, key=rank).stat if numbers else rules.system.stat(rules.system.headline)
 
 
-def charted(rules: Ruleset, changes: pd.DataFrame, asked: str | None) -> tuple[Stat, list[dict[str, Any]]]:
+def charted(rules: Ruleset, changes: Sequence[Difference], asked: str | None) -> tuple[Stat, list[dict[str, Any]]]:
     """The result that is asked for, or else the most telling; and a row for each change in it."""
-    every, stats = _rows(rules, changes), {stat.name: stat for stat in chartable(rules.book)}
+    results, stats = _results(rules, changes), {stat.name: stat for stat in chartable(rules.book)}
     if asked is None:
-        stat = _telling(rules, [row.result for row in every])
+        stat = _telling(rules, results.values())
     else:
         stat = stats[Names(stats).find(asked, "numeric stat", rules.name)]
-    wanted = [row for row in every if row.result.stat.name == stat.name]
-    if stat.name in rules.stat_names:  # kits as they stand are not mixed with worn ones
-        wanted = [row for row in wanted if not row.result.when] or wanted
+    wanted = {heading: each for heading, each in results.items() if each.stat.name == stat.name}
+    if stat.name in wanted and stat.name in rules.stat_names:  # kits as they stand are not mixed with worn ones
+        wanted = {stat.name: wanted[stat.name]}
     rows = []
-    for kit, result, before, after in wanted:
-        label = f"{kit} ({result.when})" if result.when else kit
-        rows.append({"label": label, "before": result.number(before), "after": result.number(after)})
+    for kit, heading, before, after, _ in changes:
+        if result := wanted.get(heading):
+            label = f"{kit} ({result.when})" if result.when else kit
+            rows.append({"label": label, "before": result.number(before), "after": result.number(after)})
     return stat, rows
