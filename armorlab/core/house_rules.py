@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from armorlab.core import merging, tables
 from armorlab.core.errors import ArmorError, refuse_all
 from armorlab.core.fields import read_keywords
@@ -93,8 +91,8 @@ def build(
     return result
 
 
-def changes(rules: Ruleset) -> pd.DataFrame:
-    """Each difference from the book; see `Ruleset.changes`."""
+def changes(rules: Ruleset) -> list[tuple[Any, ...]]:
+    """The rows of `Ruleset.changes`."""
     book = rules.book
     found: list[tuple[Any, ...]] = [
         ("settings", name, "value", "changed", book.settings[name], value)
@@ -117,4 +115,4 @@ def changes(rules: Ruleset) -> pd.DataFrame:
                 old, new = before.get(key, {}).get(field.name), after[key][field.name]
                 if old != new:
                     found.append((table.name, key, field.name, change, old, new))
-    return pd.DataFrame(found, columns=["table", "key", "column", "change", "book", "house"], dtype=object)
+    return found

@@ -57,11 +57,11 @@ def _above_least(slots: Array, sums: Array, room: Array) -> tuple[Array, Array, 
 def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int) -> Array:
     """A column for every choice whose sums are within the room. Slots whose sums have most `sway` are filled first."""
     starts, sums, room = _above_least(slots, sums, room)
+    if room.min() < 0:
+        return np.empty((len(starts), 0), dtype=np.int64)
     spans, sizes = np.maximum.reduceat(sums, starts), np.bincount(slots)
     binding = spans.sum(axis=0) > room
     adds, left = sums[:, binding].T.copy(), room[binding, None]
-    if (room < 0).any():
-        return np.empty((len(starts), 0), dtype=np.int64)
     order, steps = np.argsort(-(spans @ sway)), []
     for slot in order[sizes[order] > 1].tolist():
         options = adds[:, starts[slot] : starts[slot] + sizes[slot]]

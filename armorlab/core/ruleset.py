@@ -294,7 +294,8 @@ class Ruleset:
 
     def changes(self) -> pd.DataFrame:
         """Each difference from the book: table, key, column, the book's value and this one."""
-        return house_rules.changes(self)
+        columns = ["table", "key", "column", "change", "book", "house"]
+        return pd.DataFrame(house_rules.changes(self), columns=columns, dtype=object)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write every table and setting to one .xlsx workbook, which `al.load` reads back.

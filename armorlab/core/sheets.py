@@ -163,5 +163,10 @@ def from_frame(frame: pd.DataFrame, header: Header, place: str) -> Sheet:
     if not header.score(list(frame.columns))[0] and not plain_index and frame.index.nlevels == 1:
         frame = frame.reset_index(names=str(frame.index.name or header.key), allow_duplicates=True)
     values = frame.astype(object).itertuples(index=False, name=None)
-    sheet = from_grid(bounded([tuple(map(str, frame.columns)), *values], place), header, place)
+    return from_rows([tuple(map(str, frame.columns)), *values], labels, header, place)
+
+
+def from_rows(rows: Iterable[Sequence[Any]], labels: Sequence[Any], header: Header, place: str) -> Sheet:
+    """The table in a row of headings and the rows under it, which messages call by their `labels`."""
+    sheet = from_grid(bounded(rows, place), header, place)
     return replace(sheet, rows=[(labels[number - 2], row) for number, row in sheet.rows])

@@ -55,8 +55,9 @@ def _from_mapping(table: Table, rows: Mapping[Any, Any], header: Header) -> Shee
                 raise ArmorError(f"In {table.name}, the {name} of {quote(key)} cannot be empty. Give it a value.")
             record[name] = "-" if value is None else value
         records.append(record)
-    frame = pd.DataFrame(records, index=list(rows), dtype=object)
-    return sheets.from_frame(frame, header, f"The changes to {table.name}")
+    columns = list(dict.fromkeys([table.key.name, *(name for record in records for name in record)]))
+    cells = [[record.get(name) for name in columns] for record in records]
+    return sheets.from_rows([columns, *cells], list(rows), header, f"The changes to {table.name}")
 
 
 def sheet_of(

@@ -7,6 +7,7 @@ from armorlab.analysis.design import compare, results
 from armorlab.analysis.design.cells import in_sentence
 from armorlab.analysis.design.compare import Difference
 from armorlab.charts import changes
+from armorlab.core import house_rules
 from armorlab.core.errors import ArmorError
 from armorlab.core.ruleset import Ruleset
 from armorlab.files import disk, kit_lists
@@ -95,11 +96,12 @@ class Effects:
 def changed_cells(rules: Ruleset) -> str:
     """A table of each difference from the book."""
     settings = {field.name: field for field in rules.system.settings}
-    titles = {(table.name, f.name): column_title(rules, f) for table in rules.system.tables for f in table.fields}
+    fields = {(table.name, field.name): field for table in rules.system.tables for field in table.fields}
     rows = []
-    for table, key, column, change, book, house in rules.changes().itertuples(index=False, name=None):
+    for table, key, column, change, book, house in house_rules.changes(rules):
         row, values = spoken(key), [book, house]
         if table == "settings":
             row, values = settings[key].label or row, list(map(settings[key].worded, values))
-        rows.append((row, spoken(table), titles.get((table, column), ""), change, *values))
+        title = column_title(rules, fields[table, column]) if (table, column) in fields else ""
+        rows.append((row, spoken(table), title, change, *values))
     return html.table(["What differs from the book", "Table", "Column", "Change", "The book", "Yours"], rows)

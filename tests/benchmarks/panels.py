@@ -149,7 +149,7 @@ def moves(chromium, server, control, seed, **codes):
         found = {kind: [] for kind in pages}
         for step in range(WARM_UP + MOVES):
             for kind, page in pages.items():
-                page.wait_for_timeout(100)
+                page.wait_for_timeout(500 if control == "New value" else 100)  # a changed rule is still being saved
                 found[kind].append(page.evaluate(MOVE, [control, step, texts, kind]))
     return [np.percentile(times[WARM_UP:], [50, 95]) for times in found.values()]
 
