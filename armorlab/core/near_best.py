@@ -6,15 +6,16 @@ rates at which very few choices stay under a target. Any rates are sound, so no 
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from ortools.linear_solver.python import model_builder_helper as lp
 
 from armorlab.core.fields import Array
 
-NUDGES = (-1, 1)  # each rate is also tried at nothing and at double, which rules out other choices
 FIRST_MARGIN = 0.015  # how far the first target is above the least possible cost, as a share of it
-GROWTH = 1.5
+GROWTH, BOLD_GROWTH = 1.5, 2.5
+FEW = 20  # with fewer options than this to spare, a target that is too high costs little
 MOST_WORK = 12_000_000  # comparisons for one slot
 WORK_EACH = 40_000  # and for each option there is, since a solver is quick with few
 ROUNDING = 1e-9
@@ -25,26 +26,38 @@ class NeedsSolver(Exception):
     """So many choices are nearly the best, or their sums so large, that it takes a solver."""
 
 
+@lru_cache(maxsize=64)
+def _one_from_each(slots: tuple[int, ...]) -> lp.ModelBuilderHelper:
+    """A program in which each slot's options share a whole. It is quicker to copy than to build."""
+    program = lp.ModelBuilderHelper()
+    program.add_var_array([len(slots)], 0, np.inf, False, "")
+    for _ in range(slots[-1] + 1):
+        row = program.add_linear_constraint()
+        program.set_constraint_lower_bound(row, 1)
+        program.set_constraint_upper_bound(row, 1)
+    for option, row in enumerate(slots):
+        program.add_term_to_constraint(row, option, 1)
+    return program
+
+
 def _rates(slots: Array, amounts: Array, limits: Array, cost: Array) -> Array:
     """The fine for each limit, if options could be mixed. A limit may be broken at great cost, so each has one."""
     program, count = lp.ModelBuilderHelper(), len(limits)
-    program.add_var_array([len(cost) + count], 0, np.inf, False, "")
+    program.overwrite_model(_one_from_each(tuple(slots.tolist())))
+    excesses = program.add_var_array([count], 0, np.inf, False, "").tolist()
     costs = [*cost.tolist(), *[1000 * (np.abs(cost).sum() + 1)] * count]
     program.set_objective_coefficients(list(range(len(costs))), costs)
-    for low, high in [*((-np.inf, limit) for limit in limits.tolist()), *[(1, 1)] * (slots[-1] + 1)]:
+    for terms, excess, limit in zip(amounts.tolist(), excesses, limits.tolist(), strict=True):
         row = program.add_linear_constraint()
-        program.set_constraint_lower_bound(row, low)
-        program.set_constraint_upper_bound(row, high)
-    terms = np.hstack([amounts, -np.eye(count)])
-    rows, columns = np.nonzero(terms)
-    for row, column, value in zip(rows.tolist(), columns.tolist(), terms[rows, columns].tolist(), strict=True):
-        program.add_term_to_constraint(row, column, value)
-    for option, row in enumerate((count + slots).tolist()):
-        program.add_term_to_constraint(row, option, 1)
+        program.set_constraint_upper_bound(row, limit)
+        program.add_term_to_constraint(row, excess, -1)
+        for option, amount in enumerate(terms):
+            if amount:
+                program.add_term_to_constraint(row, option, amount)
     solver = lp.ModelSolverHelper("glop")
     solver.set_solver_specific_parameters("use_preprocessing: false use_dual_simplex: true")
     solver.solve(program)
-    return np.maximum(-solver.dual_values()[:count], 0) if solver.has_solution() else np.zeros(count)
+    return np.maximum(-solver.dual_values()[slots[-1] + 1 :], 0) if solver.has_solution() else np.zeros(count)
 
 
 def _above_least(slots: Array, sums: Array, room: Array) -> tuple[Array, Array, Array]:
@@ -65,7 +78,7 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int)
     order, steps = np.argsort(-(spans @ sway)), []
     for slot in order[sizes[order] > 1].tolist():
         options = adds[:, starts[slot] : starts[slot] + sizes[slot]]
-        if (len(left) + len(starts)) * left.shape[1] * sizes[slot] > most_work:
+        if (len(left) + len(starts)) * left.shape[1] * options.shape[1] > most_work:
             raise NeedsSolver
         option, parent = np.nonzero((left[:, None, :] >= options[:, :, None]).all(axis=0))
         left = left.take(parent, axis=1) - options.take(option, axis=1)
@@ -91,8 +104,8 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
     on_cost = (amounts == cost).all(axis=1)  # such a limit only caps the target
     cap, amounts, limits = limits[on_cost], amounts[~on_cost], limits[~on_cost]
     best = _rates(slots, amounts, limits, cost)
-    nudged = best + np.multiply.outer(NUDGES, np.diag(best)[best > 0])
-    rates = np.vstack([0 * best, best, *nudged])
+    nudges = np.diag(best)[best > 0]  # each rate is also tried at nothing and at double, which rules out other choices
+    rates = np.concatenate([[0 * best, best], best - nudges, best + nudges])
     slack = ROUNDING * rates @ (np.abs(amounts).sum(axis=1) + np.abs(limits)) + ROUNDING * np.abs(cost).sum()
     fined = len(rates)
     sums, room = np.vstack([cost + rates @ amounts, amounts]).T, np.append(rates @ limits + slack, limits)
@@ -111,4 +124,4 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
             totals = [aim[chosen].sum(axis=0) for aim in aims]
             order = np.lexsort([*chosen[::-1], *totals[::-1]])
             yield from chosen.T[order[(done < totals[0][order]) & (totals[0][order] <= target)]]
-        done, margin = target, margin * GROWTH
+        done, margin = target, margin * (BOLD_GROWTH if len(hopeful) - len(starts) < FEW else GROWTH)

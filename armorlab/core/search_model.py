@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -172,8 +172,7 @@ class Model:
         if problem.stopped:
             raise progress.Superseded
         progress.check()
-        self.problem, self.solver = problem, cp_model.CpSolver()
-        problem.solvers.append(self.solver)
+        self.problem = problem
         self._options = np.flatnonzero(np.append(useful, True)[problem.options])
         copies = problem.options[self._options]
         self.pieces, self._slots = copies[copies >= 0], problem.slots[self._options][copies >= 0]
@@ -188,13 +187,20 @@ class Model:
         self._constrain()
         self._require_all()
 
+    @cached_property
+    def solver(self) -> cp_model.CpSolver:
+        """CP-SAT itself, which the problem can stop."""
+        solver = cp_model.CpSolver()
+        for name, value in TUNING.items():
+            setattr(solver.parameters, name, value)
+        self.problem.solvers.append(solver)
+        return solver
+
     @property
     def model(self) -> cp_model.CpModel:
         """CP-SAT's model. Its first variables are those of `worn`."""
         if self._model is None:
             self._model = model = cp_model.CpModel()
-            for name, value in TUNING.items():
-                setattr(self.solver.parameters, name, value)
             for slot, size in zip(self.problem.query.slots, self._sizes().tolist(), strict=True):
                 choices = [model.new_bool_var("") for _ in range(size)]
                 if -1 not in slot:

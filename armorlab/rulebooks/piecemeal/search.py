@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -96,14 +97,18 @@ class Problem(search_model.Problem):
         types = [(case, fixed) for case, fixed in self.types if fixed.get(stat) == level]
         return Model(self, types) if types else super().model_at(stat, level)
 
-    def useful(self, among: Sequence[Region]) -> Array:
-        """The copies that do not on their own break a limit, or put a kit outside all these regions."""
-        arm_top = max((span[1] for span, _ in self.arm_bands), default=-1)
-        possible = self.usable & (self.sums["arm_covering"].each <= arm_top)
+    @cached_property
+    def _possible(self) -> Array:
+        """The copies that do not on their own break a limit."""
+        possible = self.sums["arm_covering"].each <= max((span[1] for span, _ in self.arm_bands), default=-1)
         for stat, total in self.sums.items():
             possible &= total.each <= self.span(stat)[1] + (self.shared if stat == "av" else 0)
+        return possible
+
+    def useful(self, among: Sequence[Region]) -> Array:
+        """The copies that do not on their own break a limit, or put a kit outside all these regions."""
         least_av = self.sums["av"].each - self.wear_on_all - self.shared
-        anywhere, qualifies = np.zeros_like(possible), self.fresh >= self.tables.minimum[self.base]
+        anywhere, qualifies = np.zeros_like(self.usable), self.fresh >= self.tables.minimum[self.base]
         for region in dict.fromkeys(among):
             spoils = np.array([base in region.rivals for base in range(len(self.tables.bases))])[self.base] & qualifies
             for need in self.query.needs:
@@ -112,7 +117,7 @@ class Problem(search_model.Problem):
             # A piece of another base must leave room for enough of the base that governs.
             beside = max(self.tables.minimum[region.base] - self.query.damage.sum(), 0) * (self.base != region.base)
             anywhere |= ~spoils & (least_av + beside <= region.worn[1])
-        return possible & anywhere
+        return self.usable & self._possible & anywhere
 
 
 class Model(search_model.Model):
