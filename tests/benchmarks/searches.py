@@ -66,10 +66,10 @@ def questions(rules, rng):
 
 
 def optima(rules, asked, anew=True):
-    """The peer has read its tables already. Each search of ours may have to read them all `anew`."""
+    """The peer has read its tables already. Ours may have to read the pieces `anew`, as after an edit."""
     plain, ours, theirs = Plain(rules), 0, 0
     for goal, one, levels in asked:
-        fresh = rules.rebuilt(rules.plain_rows(), rules.settings) if anew else rules
+        fresh = rules.rebuilt(rules._rows | {"pieces": rules.plain_rows()["pieces"]}, rules.settings) if anew else rules
         took, found = once(lambda r=fresh, g=goal, o=one: al.optimize(r, **g, **keywords(**o)))
         also, expected = once(lambda each=levels, o=one: plain.best(each, **o))
         assert (found.price[0], found.weight[0]) == expected
