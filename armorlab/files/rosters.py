@@ -158,6 +158,11 @@ class Roster:
         columns |= {i: (heading, own_columns.column(self.sheet.column(i))) for heading, i in self.own.items()}
         return pd.DataFrame(dict(columns[i] for i in sorted(columns)))
 
+    def typed_frame(self) -> pd.DataFrame:
+        """The roster as a DataFrame of its cells as they were typed, whether or not the rules allow them."""
+        titles = {i: name for name, i in self.sheet.at.items()} | {i: heading for heading, i in self.own.items()}
+        return pd.DataFrame({titles[i]: own_columns.column(self.sheet.column(i)) for i in sorted(titles)})
+
     @cached_property
     def labels(self) -> list[str]:
         """A different label for each row: a repeated name is numbered."""

@@ -169,8 +169,8 @@ class RosterPanel(KeepingPanel):
     def take(self, name: str, data: bytes, encoding: str | None) -> Document:
         """Take an uploaded roster in place of this one."""
         try:
-            upload = RosterSheet.open(name, data, self._rules, self._columns, encoding)
-            frame = upload.roster.frame()
+            upload = RosterSheet.open(name, data, self._rules, self._columns, encoding, lenient=True)
+            upload.roster.wearable()  # if nobody can wear their kit, it is likely a roster of another system
         except ArmorError as error:
             raise ArmorError(f"This panel takes a {self._rules.title} roster. {error}") from None
         own, path = self._place, self._file.path
@@ -180,7 +180,8 @@ class RosterPanel(KeepingPanel):
             version = self._version_of(own, what, None)
         else:
             if len(own.document.grids) == 1:  # it holds the old party and nothing else
-                own = RosterSheet.blank(path.name, self._rules)
+                own = replace(RosterSheet.blank(path.name, self._rules), lenient=True)
+            frame = upload.roster.typed_frame() if upload.roster.refused else upload.roster.frame()
             kept = Upload(name, data, upload.document.encoding)
             version = self._version_of(own.with_frame(frame, whole=True), what, kept)
         self._change(version, replaces_all=True)

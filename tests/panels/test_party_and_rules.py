@@ -303,6 +303,26 @@ def test_an_upload_replaces_a_party_with_a_refused_member(piecemeal, harsh, tmp_
     assert page.kits == {"Ann": harsh.wear("cloth cap")}
 
 
+@pytest.mark.parametrize("name", ["theirs.csv", "theirs.xlsx"])
+def test_an_upload_with_a_refused_member_is_taken_whole(piecemeal, harsh, tmp_path, name):
+    path = party_file(harsh, "Wolves", Cy=harsh.wear("cloth cap"))
+    rows = {"name": ["Ann", "Bo"], "pieces": ["mail cowl", "mail hauberk"], "skill": [30, 5], "notes": ["owes 5", "?"]}
+    al.write_roster(pd.DataFrame(rows), name)
+    page = app_at("Party").page
+    assert "All is saved" in upload(page, name, (tmp_path / name).read_bytes())
+    assert [who for who, _ in rows_under(page, "Kit cannot be worn")] == ["Ann"]
+    assert al.read_roster(path, piecemeal).to_dict("list") == rows
+    move(page, undo=True)
+    assert page.kits == {"Cy": harsh.wear("cloth cap")}
+
+
+def test_an_upload_that_nobody_can_wear_is_refused(harsh):
+    path = party_file(harsh, "Wolves", Cy=harsh.wear("cloth cap"))
+    before, page = path.read_bytes(), app_at("Party").page
+    assert "This panel takes a" in upload(page, "other.csv", b"name,pieces\nAnn,splint mail\nBo,field plate\n")
+    assert path.read_bytes() == before
+
+
 def test_the_kits_counted_are_those_listed_and_members_are_among_them(piecemeal, harsh):
     members = {"Ann": "mail cowl", "Bo": "cloth cap", "Cy": "cloth cap", "Di": "mail hauberk"}
     party_file(piecemeal, "Wolves", **{name: piecemeal.wear(text) for name, text in members.items()})
