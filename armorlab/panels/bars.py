@@ -9,9 +9,10 @@ import ipywidgets as widgets
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.panels import controls
-from armorlab.panels.desk import Desk, wearable_part
+from armorlab.panels.desk import Desk
 from armorlab.panels.panel import Controlled
 from armorlab.panels.presence import Presence
+from armorlab.panels.wearable_part import wearable_part
 from armorlab.render import html
 
 OWN, NOTHING = "your own", "nothing"

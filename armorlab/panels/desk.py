@@ -3,71 +3,21 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from armorlab.analysis.conversion.convert import convert
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
-from armorlab.core.names import listed
 from armorlab.core.ruleset import Ruleset
 from armorlab.files import page_store, unsaved
 from armorlab.files.kit_lists import Entry
 from armorlab.files.unsaved import Draft, Position
+from armorlab.panels.desk_steps import Filing, Step, Steps, moved_options
 from armorlab.panels.memory import Memory
 from armorlab.panels.shelf import Shelf
+from armorlab.panels.wearable_part import wearable_part
 
-MOST_STEPS = 200
 _PYTHON = re.compile(r"\bal\.[a-z]|\brules\.(amend|save)\b|\b(columns|sheet|encoding)=")
-
-
-class Filing(NamedTuple):
-    """A change to a named kit. None stands for no kit of that name."""
-
-    name: str
-    before: Kit | None
-    after: Kit | None
-
-
-class Step(NamedTuple):
-    """The desk after one change. `saved` is the kit as the folder had it under `name`.
-
-    A kit that is the user's `own` work is kept as a draft until it is saved.
-    """
-
-    system: str
-    choice: str
-    kit: Kit
-    name: str = ""
-    saved: Kit | None = None
-    own: bool = False
-    filing: Filing | None = None
-
-    @property
-    def draft(self) -> Draft | None:
-        """The kit as work in progress, if it is any."""
-        is_work = self.own and self.kit.worn and str(self.kit) != str(self.saved)
-        return Draft(self.kit.rules.name, str(self.kit)) if is_work else None
-
-
-def wearable_part(rules: Ruleset, text: str) -> tuple[Kit, str]:
-    """As much of a kit as some rules allow, and a remark if that is not all."""
-    with suppress(ArmorError):
-        return rules.wear(text), ""
-    kept, left_off = list[str](), []
-    for item in map(str.strip, text.split(";")):
-        try:
-            rules.wear(*kept, item)
-            kept.append(item)
-        except ArmorError:
-            left_off.append(item)
-    return rules.wear(*kept), f"These rules do not allow {listed(left_off)}, so that was left off."
-
-
-def _moved_options(one: Kit, other: Kit) -> set[str]:
-    """The options in which two kits differ, if they differ in nothing else."""
-    if (one.rules, one.worn) != (other.rules, other.worn):
-        return set()
-    return {name for name, value in one.options.items() if other.options[name] != value}
 
 
 class Desk:
@@ -81,8 +31,7 @@ class Desk:
         self.shelf, self.campaign, self._page = shelf, shelf.campaign, page
         system = shelf.label_of(kit.rules)
         self.first, self.memory = kit, Memory(shelf.campaign, page)
-        self._steps = [Step(system, shelf.chosen[system], kit, own=kit not in kit.rules.kits().values())]
-        self._at = 0
+        self._steps = Steps((Step(system, shelf.chosen[system], kit, own=kit not in kit.rules.kits().values()),))
         self._displaced = self._defaults_for(kit)
         """For each detail of the wearer that came with an example: the reader's own value, which it displaced."""
         self.named: dict[str, list[Entry]] = {}
@@ -95,7 +44,7 @@ class Desk:
     @property
     def now(self) -> Step:
         """The desk as it stands."""
-        return self._steps[self._at]
+        return self._steps.done[-1]
 
     @property
     def kit(self) -> Kit:
@@ -115,12 +64,12 @@ class Desk:
     @property
     def can_undo(self) -> bool:
         """Whether there is an earlier step."""
-        return self._at > 0
+        return len(self._steps.done) > 1
 
     @property
     def can_redo(self) -> bool:
         """Whether a step was undone."""
-        return self._at < len(self._steps) - 1
+        return bool(self._steps.undone)
 
     def worded(self, why: str) -> str:
         """A refusal for the reader. The app has no cells, so there it loses any advice in Python."""
@@ -130,10 +79,10 @@ class Desk:
 
     def bookmark(self) -> Callable[[], None]:
         """A function that takes back every change of kit from now on."""
-        steps, at, displaced, remark = list(self._steps), self._at, dict(self._displaced), self.remark
+        steps, displaced, remark = self._steps, dict(self._displaced), self.remark
 
         def go_back() -> None:
-            self._steps, self._at, self._displaced, self.remark = list(steps), at, dict(displaced), remark
+            self._steps, self._displaced, self.remark = steps, dict(displaced), remark
 
         return go_back
 
@@ -145,8 +94,7 @@ class Desk:
         """Take a step. If it `carries_on` with the same kit, the last draft of that kit is outdated."""
         left, self.remark = self.now, remark
         if step != left:
-            self._steps = [*self._steps[: self._at + 1], step][-MOST_STEPS:]
-            self._at = len(self._steps) - 1
+            self._steps = self._steps.then(step)
             self._keep(left, carries_on)
 
     def _keep(self, left: Step, carries_on: bool) -> None:
@@ -172,18 +120,13 @@ class Desk:
         self.on_change()
 
     def change(self, kit: Kit) -> None:
-        """Alter the current kit. A slider's moves in a row are one step."""
+        """Alter the current kit."""
         if kit == self.kit:
             return
-        moved, step = _moved_options(self.kit, kit), self.now._replace(kit=kit, own=True, filing=None)
-        for name in moved:
+        for name in moved_options(self.kit, kit):
             self._displaced.pop(name, None)
-        before = self._steps[self._at - 1].kit if self.can_undo and not self.now.filing else self.kit
-        if len(moved) == 1 and moved == _moved_options(before, self.kit):
-            left, self._steps[self._at :], self.remark = self.now, [step], ""
-            self._keep(left, carries_on=True)
-        else:
-            self._go(step, carries_on=True)
+        left, self._steps, self.remark = self.now, self._steps.changed(kit), ""
+        self._keep(left, carries_on=True)
 
     def edit(self, text: str) -> None:
         """Alter the current kit by its text. Other text altogether may be a pasted kit, so the old one is kept too."""
@@ -234,7 +177,7 @@ class Desk:
     def switch(self, system: str, converted: Kit | None = None) -> None:
         """Go back to the user's kit in another system, or else take this kit there."""
         rules = self.shelf[system]
-        earlier = [step for step in self._steps[: self._at] if step.system == system][-1:]
+        earlier = [step for step in self._steps.done[:-1] if step.system == system][-1:]
         for step in (step for step in earlier if step.own or step.name):
             self._displaced = {}
             kit, remark = wearable_part(rules, str(step.kit))
@@ -295,25 +238,25 @@ class Desk:
             raise ArmorError("There is nothing to undo.")
         if filing := self.now.filing:
             self.campaign.swap_kit(filing.name, filing.after, filing.before)
-        self._move_to(self._at - 1, "Undone.")
+        self._move_to(self._steps.back(), "Undone.")
 
     def redo(self) -> None:
         """Go forward again."""
         if not self.can_redo:
             raise ArmorError("There is nothing to redo.")
-        if filing := self._steps[self._at + 1].filing:
+        if filing := self._steps.undone[0].filing:
             self.campaign.swap_kit(*filing)
-        self._move_to(self._at + 1, "Redone.")
+        self._move_to(self._steps.forward(), "Redone.")
 
-    def _move_to(self, at: int, remark: str) -> None:
-        left, step = self.now, self._steps[at]
+    def _move_to(self, steps: Steps, remark: str) -> None:
+        left, step = self.now, steps.done[-1]
         if step.choice != self.shelf.chosen[step.system]:
             self.shelf.choose(step.system, step.choice)
             self.shelf.share(step.system)
         if step.kit.rules.plain_rows() != self.shelf[step.system].plain_rows():  # the workbook was edited since
             kit, left_off = wearable_part(self.shelf[step.system], str(step.kit))
-            self._steps[at], remark = step._replace(kit=kit), f"{remark} {left_off}"
-        self._at, self.remark, self._displaced = at, remark, self._defaults_for(step.kit)
+            steps, remark = steps.instead(step._replace(kit=kit)), f"{remark} {left_off}"
+        self._steps, self.remark, self._displaced = steps, remark, self._defaults_for(step.kit)
         self._list()
         self._keep(left, carries_on=False)
 
@@ -339,7 +282,7 @@ class Desk:
         if not was_shown:
             if position := positions.get(self._page):
                 self._resume(position)
-            self._steps, self._at, self.is_shown = [self.now], 0, True
+            self._steps, self.is_shown = Steps((self.now,)), True
         self._list()
         self._follow_saved_kit()
         return remembers or self._seen() != before

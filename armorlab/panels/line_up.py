@@ -13,9 +13,9 @@ from armorlab.core.names import numbered
 from armorlab.files import line_ups
 from armorlab.files.line_ups import BARE, CURRENT, EXAMPLE, SAVED, TEXT, Place, Places
 from armorlab.panels import bars, controls
-from armorlab.panels.desk import wearable_part
 from armorlab.panels.desk_panel import DeskPanel
 from armorlab.panels.fight import NO_ARMOR, no_attacks, titles
+from armorlab.panels.wearable_part import wearable_part
 from armorlab.render import html
 
 MOST_KITS = 8

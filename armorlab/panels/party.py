@@ -18,13 +18,14 @@ from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset, as_rules
 from armorlab.files import disk, roster_files
 from armorlab.panels import bars, controls
-from armorlab.panels.desk import Desk, wearable_part
+from armorlab.panels.desk import Desk
 from armorlab.panels.desk_panel import desk_for
 from armorlab.panels.fitting import Fitting
 from armorlab.panels.live import View
 from armorlab.panels.party_overview import overview
 from armorlab.panels.pickers import Pickers
 from armorlab.panels.roster_panel import OwnFile, RosterPanel, Start
+from armorlab.panels.wearable_part import wearable_part
 from armorlab.render import html
 
 WHOLE_KIT, CURRENT = "the whole kit", "the current kit"
