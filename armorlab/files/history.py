@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from filelock import BaseFileLock, FileLock
 
 from armorlab.core.errors import ArmorError
+from armorlab.core.undo import Steps
 from armorlab.files import disk
 
 FOLDER = ".armorlab"
@@ -40,11 +41,10 @@ class KeptFile:
         self.path = path.absolute()
         self._folder = self.path.parent / FOLDER / path.name
         self.on_disk = disk.read_if_there(self.path)
-        self._versions: list[Version] = []
-        self._at, self._history_is_due = -1, False
+        self._versions, self._history_is_due = Steps[Version](), False
         with suppress(OSError, ValueError, KeyError, TypeError, IndexError):  # a damaged history is only a shorter one
             self._recall()
-        self._needs_backup = not self._versions
+        self._needs_backup = not self._versions.done
 
     def _recall(self) -> None:
         """Take up the history, unless the file has been edited since: undoing would then lose those edits."""
@@ -53,8 +53,9 @@ class KeptFile:
         for what, data, reading, upload in stored["versions"]:
             uploaded = Upload(upload[0], self._recalled(upload[1]), upload[2]) if upload else None
             versions.append(Version(what, self._recalled(data), reading, uploaded))
-        if versions[stored["at"]].data == self.on_disk:
-            self._versions, self._at = versions, stored["at"]
+        done, undone = versions[: stored["at"] + 1], versions[stored["at"] + 1 :]
+        if done[-1].data == self.on_disk:
+            self._versions = Steps(tuple(done), tuple(undone))
 
     def _recalled(self, digest: str) -> bytes:
         return (self._folder / Path(digest).name).read_bytes()
@@ -62,7 +63,7 @@ class KeptFile:
     @property
     def version(self) -> Version | None:
         """The file as it stands in the panel."""
-        return self._versions[self._at] if self._versions else None
+        return self._versions.done[-1] if self._versions.done else None
 
     @property
     def saved(self) -> bool:
@@ -72,7 +73,7 @@ class KeptFile:
     @property
     def has_unsaved_changes(self) -> bool:
         """Whether opening the file afresh would lose something that the user did."""
-        return not self.saved and len(self._versions) > 1
+        return not self.saved and len(self._versions.done + self._versions.undone) > 1
 
     def is_outdated(self) -> bool:
         """Whether something else has changed the file since it was opened or saved."""
@@ -80,23 +81,18 @@ class KeptFile:
 
     def change(self, version: Version, replaces_all: bool = False) -> None:
         """Move on to a new version. If it `replaces_all` of the file, the next save first makes a backup."""
-        self._versions = [*self._versions[: self._at + 1], version][-MOST_STEPS - 1 :]
-        self._at = len(self._versions) - 1
+        self._versions = self._versions.then(version, MOST_STEPS)
         self._needs_backup |= replaces_all
 
     def undo(self) -> str:
         """Go back one version, and say what was undone."""
-        if self._at < 1:
-            raise ArmorError("There is nothing to undo.")
-        self._at -= 1
-        return f"Undone: {self._versions[self._at + 1].what}"
+        self._versions = self._versions.back()
+        return f"Undone: {self._versions.undone[0].what}"
 
     def redo(self) -> str:
         """Go forward again, and say what was redone."""
-        if self._at >= len(self._versions) - 1:
-            raise ArmorError("There is nothing to redo.")
-        self._at += 1
-        return f"Redone: {self._versions[self._at].what}"
+        self._versions = self._versions.forward()
+        return f"Redone: {self._versions.done[-1].what}"
 
     def _locked(self) -> BaseFileLock:
         """Other pages are held back meanwhile."""
@@ -121,7 +117,7 @@ class KeptFile:
                 self._write_history()
 
     def _write(self) -> None:
-        data, now = self._versions[self._at].data, disk.read_if_there(self.path)
+        data, now = self._versions.done[-1].data, disk.read_if_there(self.path)
         if now not in (self.on_disk, data, None):
             raise ArmorError(
                 f"{self.path.name} has changed since this panel opened it, so it was not overwritten. "
@@ -149,9 +145,9 @@ class KeptFile:
 
         versions = [
             (what, stored(data), reading, upload and (upload.name, stored(upload.data), upload.encoding))
-            for what, data, reading, upload in self._versions
+            for what, data, reading, upload in self._versions.done + self._versions.undone
         ]
-        listing = json.dumps({"at": self._at, "versions": versions}).encode()
+        listing = json.dumps({"at": len(self._versions.done) - 1, "versions": versions}).encode()
         disk.replace_file(self._folder / "history.json", listing, like=self.path)
         for old in held - wanted:
             (self._folder / old).unlink()

@@ -9,10 +9,11 @@ from armorlab.analysis.conversion.convert import convert
 from armorlab.core.errors import ArmorError
 from armorlab.core.kit import Kit
 from armorlab.core.ruleset import Ruleset
+from armorlab.core.undo import Steps
 from armorlab.files import page_store, unsaved
 from armorlab.files.kit_lists import Entry
 from armorlab.files.unsaved import Draft, Position
-from armorlab.panels.desk_steps import Filing, Step, Steps, moved_options
+from armorlab.panels.desk_steps import MOST_STEPS, Filing, Step, changed, moved_options
 from armorlab.panels.memory import Memory
 from armorlab.panels.shelf import Shelf
 from armorlab.panels.wearable_part import wearable_part
@@ -94,7 +95,7 @@ class Desk:
         """Take a step. If it `carries_on` with the same kit, the last draft of that kit is outdated."""
         left, self.remark = self.now, remark
         if step != left:
-            self._steps = self._steps.then(step)
+            self._steps = self._steps.then(step, MOST_STEPS)
             self._keep(left, carries_on)
 
     def _keep(self, left: Step, carries_on: bool) -> None:
@@ -125,7 +126,7 @@ class Desk:
             return
         for name in moved_options(self.kit, kit):
             self._displaced.pop(name, None)
-        left, self._steps, self.remark = self.now, self._steps.changed(kit), ""
+        left, self._steps, self.remark = self.now, changed(self._steps, kit), ""
         self._keep(left, carries_on=True)
 
     def edit(self, text: str) -> None:
@@ -234,21 +235,19 @@ class Desk:
 
     def undo(self) -> None:
         """Go back one step."""
-        if not self.can_undo:
-            raise ArmorError("There is nothing to undo.")
+        steps = self._steps.back()
         if filing := self.now.filing:
             self.campaign.swap_kit(filing.name, filing.after, filing.before)
-        self._move_to(self._steps.back(), "Undone.")
+        self._move_to(steps, "Undone.")
 
     def redo(self) -> None:
         """Go forward again."""
-        if not self.can_redo:
-            raise ArmorError("There is nothing to redo.")
-        if filing := self._steps.undone[0].filing:
+        steps = self._steps.forward()
+        if filing := steps.done[-1].filing:
             self.campaign.swap_kit(*filing)
-        self._move_to(self._steps.forward(), "Redone.")
+        self._move_to(steps, "Redone.")
 
-    def _move_to(self, steps: Steps, remark: str) -> None:
+    def _move_to(self, steps: Steps[Step], remark: str) -> None:
         left, step = self.now, steps.done[-1]
         if step.choice != self.shelf.chosen[step.system]:
             self.shelf.choose(step.system, step.choice)
