@@ -9,8 +9,8 @@ from jupyter_core.utils import ensure_async
 
 from armorlab.core.errors import ArmorError
 
-REFILL_SECONDS = 1.5
-"""A new spare waits this long, so as not to slow the page that took the last one."""
+LOADING_SECONDS = 4
+"""For this long after a visit no spare is started, which would slow that page, unless another visitor is waiting."""
 
 
 class Page(NamedTuple):
@@ -31,6 +31,7 @@ class Kernels:
         self._launches: set[asyncio.Task[str]] = set()
         self._last_seen: dict[str, float] = {}
         self._crashed: set[str] = set()
+        self._visitors_waiting, self._loading_until = 0, 0.0
 
     async def _launch(self) -> str:
         quiet = ["--log-level=ERROR"]
@@ -38,8 +39,9 @@ class Kernels:
             self._manager.start_kernel(kernel_name="python3", path=self._folder, extra_arguments=quiet)
         )
 
-    async def _start(self, delay: float = 0) -> Page:
-        await asyncio.sleep(delay)
+    async def _start(self) -> Page:
+        while not self._visitors_waiting and time.monotonic() < self._loading_until:
+            await asyncio.sleep(0.05)
         if self.stopped:
             raise ArmorError("armorlab is stopping.")
         launch = asyncio.create_task(self._launch())
@@ -88,13 +90,13 @@ class Kernels:
         if kernel_id in self._manager and not self._manager.get_kernel(kernel_id).shutting_down:
             await ensure_async(self._manager.shutdown_kernel(kernel_id))
 
-    def _refill(self, delay: float) -> None:
+    def _refill(self) -> None:
         while len(self._spares) < self._wanted and not self.stopped:
-            self._spares.append(asyncio.create_task(self._start(delay)))
+            self._spares.append(asyncio.create_task(self._start()))
 
     async def warm(self) -> None:
         """Build the spares. One that fails is tried again at a visit, where the reason can be shown."""
-        self._refill(0)
+        self._refill()
         await asyncio.gather(*self._spares, return_exceptions=True)
 
     async def _spare(self) -> Page | None:
@@ -114,9 +116,14 @@ class Kernels:
 
     async def take(self) -> Page:
         """A page that nobody else has."""
-        page = await self._spare() or await self._start()
+        self._visitors_waiting += 1
+        try:
+            page = await self._spare() or await self._start()
+        finally:
+            self._visitors_waiting -= 1
         self._last_seen[page.kernel_id] = time.monotonic()
-        self._refill(REFILL_SECONDS)
+        self._loading_until = time.monotonic() + LOADING_SECONDS
+        self._refill()
         return page
 
     async def give_back(self, kernel_id: str) -> None:

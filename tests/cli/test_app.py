@@ -177,6 +177,26 @@ def test_the_server_can_stop_at_any_point_in_a_spares_start(tmp_path, turns):
     assert not list(tmp_path.glob("kernel-*.json"))
 
 
+def test_no_spare_is_started_while_a_page_loads_unless_a_visitor_waits(tmp_path, monkeypatch):
+    monkeypatch.setattr("armorlab.cli.kernels.LOADING_SECONDS", 3600)
+
+    async def two_visits():
+        manager = AsyncMappingKernelManager(root_dir=str(tmp_path), connection_dir=str(tmp_path))
+        kernels = Kernels(manager, "ipywidgets.Label()", "", spares=1, grace=60)
+        try:
+            await kernels.warm()
+            for visits in (1, 2):
+                await asyncio.wait_for(kernels.take(), 120)
+                await asyncio.sleep(2)
+                assert len(manager.list_kernel_ids()) == visits
+        finally:
+            await kernels.stop()
+            await manager.shutdown_all()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, two_visits()).result()
+
+
 def test_the_app_and_jupyterlab_keep_their_themes_on_one_server(chromium, tmp_path):
     paper = "getComputedStyle(document.body).getPropertyValue('--jp-layout-color0').trim()"
     with browser.serve(tmp_path) as server, browser.notebook(chromium, server, "00-start.ipynb", run=False) as lab:
