@@ -165,8 +165,7 @@ def before_after(
         The plot's width in pixels.
     """
     changes = compare.differences(before, after, kits)
-    ends = ("before", "after") if before.label == after.label else (before.label, after.label)
-    return shifted(*results.charted(before, changes, stat), width, ends)
+    return shifted(*results.charted(before, changes, stat), width, compare.ends(before, after))
 
 
 def shifted(stat: Stat, rows: list[dict[str, Any]], width: int, ends: tuple[str, str]) -> Plot:

@@ -85,7 +85,8 @@ class Names(Generic[T]):
             return f"Did you mean {listed(map(quote, holding[:6] if near is None else [near]), 'or')}?"
         names = [quote(name) for name in self._names.values()]
         if len(names) > 16:
-            return f"There are {len(names)}, such as {listed(names[:4])}."
+            akin = [quote(name) for key, name in self._names.items() if any(len(w) > 3 and w in key for w in words)]
+            return f"There are {len(names)} names to choose from, such as {listed((akin or names)[:4])}."
         return f"Choose from {listed(names)}." if names else "There are none."
 
     def find(self, typed: object, what: str, where: str = "") -> T:

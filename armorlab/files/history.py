@@ -45,6 +45,7 @@ class KeptFile:
         with suppress(OSError, ValueError, KeyError, TypeError, IndexError):  # a damaged history is only a shorter one
             self._recall()
         self._needs_backup = not self._versions.done
+        self._upload_to_back_up: Upload | None = None
 
     def _recall(self) -> None:
         """Take up the history, unless the file has been edited since: undoing would then lose those edits."""
@@ -80,9 +81,13 @@ class KeptFile:
         return disk.read_if_there(self.path) != self.on_disk
 
     def change(self, version: Version, replaces_all: bool = False) -> None:
-        """Move on to a new version. If it `replaces_all` of the file, the next save first makes a backup."""
+        """Move on to a new version. If it `replaces_all` of the file, the next save first makes a backup.
+
+        It makes one of the version's `upload` too, which the file cannot hold whole.
+        """
         self._versions = self._versions.then(version, MOST_STEPS)
-        self._needs_backup |= replaces_all
+        if replaces_all:
+            self._needs_backup, self._upload_to_back_up = True, version.upload
 
     def undo(self) -> str:
         """Go back one version, and say what was undone."""
@@ -126,11 +131,17 @@ class KeptFile:
         if now != data:
             disk.check_writable(self.path)
             if now and self._needs_backup:
-                names = (self.path.with_suffix(f".bak{n}{self.path.suffix}") for n in count(1))
-                disk.replace_file(next(name for name in names if not name.exists()), now, like=self.path)
+                self._back_up(now, self.path.suffix)
             disk.replace_file(self.path, data)
             self._needs_backup = False
         self.on_disk, self._history_is_due = data, True
+        if upload := self._upload_to_back_up:
+            self._back_up(upload.data, Path(upload.name).suffix)
+            self._upload_to_back_up = None
+
+    def _back_up(self, data: bytes, suffix: str) -> None:
+        names = (self.path.with_suffix(f".bak{n}{suffix}") for n in count(1))
+        disk.replace_file(next(name for name in names if not name.exists()), data, like=self.path)
 
     def _write_history(self) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)

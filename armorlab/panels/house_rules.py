@@ -157,7 +157,8 @@ class HouseRules(KeepingPanel):
         return self._judgements(self.desk.now.system, rules, rules.label, self._file.path.stem)
 
     def _judge(self, system: str, rules: Ruleset, label: str, file_stem: str) -> rule_effects.Effects:
-        moved = compare.differences(self._book, rules, self._kits if system == self._own_system else None)
+        kits = self._kits if system == self._own_system else None
+        moved = compare.differences(self._book, rules, kits, rule_effects.ENDS)
         is_unnamed = rules != rules.book and label == rules.book.label  # a refusal would seem to be the book's
         return rule_effects.Effects(rules.labelled(file_stem) if is_unnamed else rules, moved)
 
@@ -207,7 +208,7 @@ class HouseRules(KeepingPanel):
         self._editors.follow(self.desk.shelf[self.desk.now.system] if self._fault() else self.rules)
 
     def view(self) -> View:
-        """The kits that can no longer be worn and those that change, over the cells that change."""
+        """The kits that can no longer be worn, the cells that differ, and the kits that change."""
         if fault := self._fault():
             return View([], html.problem(f"{fault} Put that right in a spreadsheet, and come back.") + self._links)
         above = self.status()

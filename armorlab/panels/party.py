@@ -111,9 +111,10 @@ class Party(RosterPanel):
 
     def _wear(self, kit: Kit, what: str, remark: str = "") -> None:
         """Show the member in a kit, and then change the file, which takes seconds if it is a large one."""
-        news, changed = f"{self._who.value} {what}. {remark}".strip(), {self._row(): kit}
-        self._foreshow(lambda status: self._members(status, changed), news)
+        news, changed = f"{self._who.value} {what}.", {self._row(): kit}
+        self._foreshow(lambda status: self._members(status, changed), f"{news} {remark}".strip())
         self._keep(self._place.with_kits(changed), news)
+        self._news = f"{self._news} {remark}".strip()  # it would be untrue of an undo, which repeats the news
 
     def _in_columns(self, kit: Kit) -> dict[str, Any]:
         """The wearer's details that the roster keeps in columns, and that a change of armor must leave alone."""

@@ -173,6 +173,9 @@ class RosterPanel(KeepingPanel):
             upload.roster.wearable()  # if nobody can wear their kit, it is likely a roster of another system
         except ArmorError as error:
             raise ArmorError(f"This panel takes a {self._rules.title} roster. {error}") from None
+        if self._file.version is None and self._given is not self._own and documents.is_workbook(name):
+            self._parties.choose(self._file.path.with_suffix(".xlsx"))  # a new party can be the workbook itself
+            self._turn_to(self._parties.path)
         own, path = self._place, self._file.path
         what = f"Uploaded {upload.sheet.place}."
         if self._can_become(upload.document, own.document):

@@ -19,6 +19,7 @@ from armorlab.panels.rule_editors import column_title, spoken
 from armorlab.render import html
 
 MOST_CHARTED = 30
+ENDS = ("the book", "your rules")
 Pairs = tuple[tuple[str, str], ...]
 
 
@@ -76,10 +77,10 @@ class Effects:
             return moved, 0, above + html.note("No kit's numbers change."), changed_cells(rules)
         below = html.table(["Kit", "What changes"], changed.items())
         below += "".join(map(html.note, results.explained(rules, moved)))
-        return moved, len(changed), above, below + changed_cells(rules)
+        return moved, len(changed), above, changed_cells(rules) + below
 
     def view(self, campaign: Campaign | None, stat: str | None, status: str) -> View:
-        """The kits that cannot be worn, those that change, and the cells that differ."""
+        """The kits that cannot be worn, the cells that differ, and the kits that change."""
         moved, changed, above, below = self._told(*_ours(self._rules, campaign) if campaign else ((), ()))
         if not changed:
             return View([], status + above, below)
@@ -89,7 +90,7 @@ class Effects:
         which = f"The chart shows the {first}{len(charted):,} with a change in {in_sentence(shown.label)}."
         listing = f"; the first {html.MOST_ROWS} are" if changed > html.MOST_ROWS else ", as"
         above += html.note(f"{count}{listing} listed below. {which if len(charted) else ''}")
-        chart = changes.shifted(shown, charted[:MOST_CHARTED], 440, ("the book", "your rules"))
+        chart = changes.shifted(shown, charted[:MOST_CHARTED], 440, ENDS)
         return View([[chart]], status + above, below)
 
 

@@ -169,3 +169,8 @@ def test_numbers_of_any_type(piecemeal):
     assert {piecemeal.wear("mail hauberk", wear=n) for n in (3, 3.0, "3", np.int8(3), np.float32(3))} == {
         piecemeal.wear("mail hauberk; wear=3")
     }
+
+
+def test_an_unknown_piece_is_met_with_those_that_share_a_word(piecemeal):
+    with pytest.raises(al.ArmorError, match="such as 'cloth cloak'"):
+        piecemeal.wear("dragonscale cloak")

@@ -316,6 +316,49 @@ def test_an_upload_with_a_refused_member_is_taken_whole(piecemeal, harsh, tmp_pa
     assert page.kits == {"Cy": harsh.wear("cloth cap")}
 
 
+def workbook_with_loot():
+    data = io.BytesIO()
+    with pd.ExcelWriter(data) as book:
+        pd.DataFrame({"name": ["Ann"], "pieces": ["mail hauberk"]}).to_excel(book, sheet_name="Friday", index=False)
+        pd.DataFrame({"loot": ["a ruby"]}).to_excel(book, sheet_name="Loot", index=False)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("name", ["", "Friday"])
+def test_a_new_party_is_the_workbook_that_was_uploaded(piecemeal, name):
+    page = app_at("Party").page
+    move(page, new_party=name)
+    upload(page, "ours.xlsx", workbook_with_loot())
+    assert "All is saved" in move(page, hits=24, record=True)
+    (path,) = al.campaign().party_files("piecemeal").values()
+    assert path.name == f"{name or 'Our party'}.xlsx"
+    assert pd.read_excel(path, "Loot").loot.tolist() == ["a ruby"]
+    for each in (page, app_at("Party").page):
+        assert each.kits == {"Ann": piecemeal.wear("mail hauberk", wear=2)}
+        assert [text for text, _ in each.controls["Party"].options] == [path.stem]
+
+
+def test_an_upload_that_the_file_cannot_hold_is_kept_beside_it(piecemeal):
+    path, data = party_file(piecemeal, "Wolves", Cy=piecemeal.wear("cloth cap")), workbook_with_loot()
+    page = app_at("Party").page
+    upload(page, "ours.xlsx", data)
+    move(page, hits=24, record=True)
+    assert [file.read_bytes() for file in path.parent.glob("*.xlsx")] == [data]
+    assert al.campaign().party_files("piecemeal") == {"Wolves": path}
+
+
+def test_undoing_a_mend_does_not_say_that_a_piece_was_left_off(piecemeal, harsh):
+    party_file(piecemeal, "Wolves", Ann=piecemeal.wear("mail cowl", "mail hauberk"), Bo=piecemeal.wear("cloth cap"))
+    page = al.panels.party(harsh, "parties/piecemeal/Wolves.csv")
+    assert "left off" in move(page, armor_skill=5)
+    assert "left off" not in move(page, undo=True)
+
+
+def test_the_rules_come_first_and_the_cheapest_kits_say_whose_they_are(piecemeal):
+    said = words(al.panels.house_rules(piecemeal.amend(pieces={"cloth cap": {"av": 50}})))
+    assert said.index("What differs from the book") < said.index("cheapest at armor type 20 (your rules)")
+
+
 def test_an_upload_that_nobody_can_wear_is_refused(harsh):
     path = party_file(harsh, "Wolves", Cy=harsh.wear("cloth cap"))
     before, page = path.read_bytes(), app_at("Party").page

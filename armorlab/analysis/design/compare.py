@@ -198,12 +198,11 @@ class _Comparison:
         found = self._with_guesses([], groups, FEW if effects.is_slow(self.before) else ASSORTED_ATTACKED)
         return {text: found[text] for text in sorted(found, key=lambda text: (len(text), text))[:1]}
 
-    def sample(self) -> tuple[dict[str, str], Found]:
-        """Kit text by label, and what differs in those kits."""
+    def sample(self, labels: tuple[str, str]) -> tuple[dict[str, str], Found]:
+        """Kit text by label, and what differs in those kits. `labels` are what to call the two rulesets."""
         old, new = self.before, self.after
         kits = {name: str(kit) for rules in (old, new) for name, kit in rules.kits().items()}
         kits |= {text: text for text in (*self._pieces(), *self._enchantments())}
-        labels = ("before", "after") if old.label == new.label else (old.label, new.label)
         for label, rules in zip(labels, (old, new), strict=True):
             known = set(kits.values())
             kits |= {f"{name} ({label})": text for name, text in samples.ladder(rules).items() if text not in known}
@@ -240,15 +239,22 @@ def compare(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> pd.Dat
     return pd.DataFrame(differences(before, after, kits), columns=list(Difference._fields), dtype=object)
 
 
-def differences(before: Ruleset, after: Ruleset, kits: Kits | None = None) -> list[Difference]:
-    """The rows of `compare`."""
+def ends(before: Ruleset, after: Ruleset) -> tuple[str, str]:
+    """What to call two rulesets that are compared."""
+    return ("before", "after") if before.label == after.label else (before.label, after.label)
+
+
+def differences(
+    before: Ruleset, after: Ruleset, kits: Kits | None = None, labels: tuple[str, str] | None = None
+) -> list[Difference]:
+    """The rows of `compare`. The rulesets go by their `ends`, unless given other `labels`."""
     if as_rules(before, "before").name != as_rules(after, "after").name:
         raise ArmorError(
             f"compare takes two rulesets of one system. For {before.name} to {after.name}, use al.convert."
         )
     comparison = _Comparison(before, after)
     if kits is None:
-        sample, found = ({}, {}) if before == after else comparison.sample()
+        sample, found = ({}, {}) if before == after else comparison.sample(labels or ends(before, after))
         pairs = list(sample.items())
     else:
         named = _roster(kits, before, after) if _is_roster(kits) else kits
