@@ -142,7 +142,7 @@ def game_masters(chromium, home):
         browser.type_in(page, "New party", "Thursday")
         says(page, "Nobody is in Thursday yet.")
         browser.upload(page, misspelt)
-        says(page, re.compile("row 4.*Did you mean 'scale vest'", re.IGNORECASE))
+        expect(shown(page, "tr:has-text('Osric')")).to_contain_text("Did you mean 'scale vest'")
         browser.upload(page, roster)
         says(page, "Uploaded thursday.csv.")
         table = shown(page, "table:has-text('Next danger')")
