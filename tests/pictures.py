@@ -4,7 +4,6 @@ Each job waits for the figures that its guide quotes, so it fails if the guide h
 """
 
 import io
-import re
 import shlex
 import subprocess
 import sys
