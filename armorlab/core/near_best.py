@@ -16,8 +16,8 @@ from armorlab.core.fields import Array
 FIRST_MARGIN = 0.015  # how far the first target is above the least possible cost, as a share of it
 GROWTH, BOLD_GROWTH = 1.5, 2.5
 FEW = 20  # with fewer options than this to spare, a target that is too high costs little
-MOST_WORK = 12_000_000  # comparisons for one slot
-WORK_EACH = 40_000  # and for each option there is, since a solver is quick with few
+MOST_WORK = 8_000_000  # comparisons for one slot
+WORK_EACH = 10_000  # and for each option there is, since a solver is quick with few
 ROUNDING = 1e-9
 EXACT = 2**52  # floats add whole numbers exactly below this
 
