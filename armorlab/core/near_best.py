@@ -93,7 +93,7 @@ def _within(slots: Array, sums: Array, room: Array, sway: Array, most_work: int)
 
 
 def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterator[Array]:
-    """Every choice of one option a slot with `amounts @ chosen <= limits`, best first, until there are `NeedsSolver`.
+    """Every choice of one option a slot with `amounts @ chosen <= limits`, best first, or until it `NeedsSolver`.
 
     `slots` numbers each option's slot, rising from 0. `amounts` and `aims` have a column of whole numbers for each
     option. The best has the least sum of the first aim, which is its cost, then of the second, and so on.

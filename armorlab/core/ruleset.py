@@ -76,9 +76,8 @@ class Ruleset:
         loaded: Loaded | None = None,
     ) -> None:
         self._system, self._rows, self._label, self._loaded = system, dict(rows), label, loaded
-        self._book = (
-            book  # None for the book itself. All of its house rules share it, and so all that it has worked out
-        )
+        self._book = book
+        """None for the book itself. All of its house rules share it, and so all that it has worked out."""
         self._settings = {field.name: settings.get(field.name, field.default) for field in system.settings}
         self._specs = {table.name: table for table in system.tables}
         self._memo: dict[Any, Any] = {}
