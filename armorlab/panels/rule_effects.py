@@ -71,7 +71,7 @@ class Effects:
         above = html.table(["Can no longer be worn", "Why"], unworn.items()) if unworn else ""
         if rules == rules.book:
             return moved, 0, above, html.note("No changes from the book.")
-        ours = compare.differences(rules.book, rules, dict(texts))
+        ours = compare.differences(rules.book, rules, dict(texts)) if texts else []
         moved = [row for row in (*ours, *moved) if row.stat != compare.WEARABLE]
         if not (changed := results.in_words(rules, moved)):
             return moved, 0, above + html.note("No kit's numbers change."), changed_cells(rules)
