@@ -7,6 +7,7 @@ rates at which very few choices stay under a target. Any rates are sound, so no 
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from ortools.linear_solver.python import model_builder_helper as lp
@@ -125,3 +126,13 @@ def choices(slots: Array, amounts: Array, limits: Array, aims: Array) -> Iterato
             order = np.lexsort([*chosen[::-1], *totals[::-1]])
             yield from chosen.T[order[(done < totals[0][order]) & (totals[0][order] <= target)]]
         done, margin = target, margin * (BOLD_GROWTH if len(hopeful) - len(starts) < FEW else GROWTH)
+
+
+def first(*arrays: Array) -> tuple[Array, ...]:
+    """The first of the `choices`, if any. The latest are kept, since a house rule leaves many searches as they were."""
+    return _first(*((each.shape, each.dtype, each.tobytes()) for each in arrays))
+
+
+@lru_cache(maxsize=64)
+def _first(*packed: tuple[tuple[int, ...], np.dtype, bytes]) -> tuple[Array, ...]:
+    return tuple(islice(choices(*(np.frombuffer(data, kind).reshape(shape) for shape, kind, data in packed)), 1))

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -296,7 +295,7 @@ class Model:
     def in_order(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
         """Every kit, best first."""
         with suppress(near_best.NeedsSolver):
-            for listed in self._listed(aims):
+            for listed in self._listed(aims, near_best.choices):
                 yield listed
                 self._forbidden.append(listed)
             return
@@ -307,7 +306,7 @@ class Model:
     def first_listed(self, aims: Sequence[Aim]) -> list[Pieces] | None:
         """The best kit, if there is any; or None if it takes CP-SAT to tell."""
         with suppress(near_best.NeedsSolver):
-            return list(islice(self._listed(aims), 1))
+            return list(self._listed(aims, near_best.first))
         return None
 
     def solve(self, aims: Sequence[Aim]) -> Pieces | None:
@@ -322,8 +321,8 @@ class Model:
         self._bounds, self._forbidden = [], []
         return self._solved(objectives)
 
-    def _listed(self, aims: Sequence[Aim]) -> Iterator[Pieces]:
-        """The kits within the bounds, best first."""
+    def _listed(self, aims: Sequence[Aim], choose: Callable[..., Iterable[Array]]) -> Iterator[Pieces]:
+        """The kits within the bounds that a function of `near_best` chooses, best first."""
         if self._model is not None or any(isinstance(aim, Goal) and aim.stat not in self.problem.sums for aim in aims):
             raise near_best.NeedsSolver
         copies, slots = self.problem.options[self._options], self.problem.slots[self._options]
@@ -336,7 +335,7 @@ class Model:
         low, high = np.array([span for _, span in self._bounds], dtype=np.int64).reshape(-1, 2).T
         amounts, limits = np.vstack([amounts, -amounts]), np.append(high, -low)
         binding = np.maximum(amounts, 0).sum(axis=1) > limits
-        for chosen in near_best.choices(slots, amounts[binding], limits[binding], ranks):
+        for chosen in choose(slots, amounts[binding], limits[binding], ranks):
             yield tuple(copy for copy in copies[chosen].tolist() if copy >= 0)
 
     def _solved(self, objectives: Sequence[Expression]) -> Pieces | None:
