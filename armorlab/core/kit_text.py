@@ -49,7 +49,7 @@ class Item(NamedTuple):
     options: tuple[tuple[str, Any], ...] = ()
 
 
-def write(worn: Iterable[Worn], options: Mapping[str, Any]) -> str:
+def write(worn: Iterable[Worn | str], options: Mapping[str, Any]) -> str:
     """Pieces and options as one line."""
     pieces = [str(each) for each in worn]
     if not pieces and not isinstance(options.get(SHIELD), str):
@@ -62,6 +62,11 @@ def _option_text(name: str, value: object) -> str:
     return f"{value} {name}" if name == SHIELD and isinstance(value, str) else f"{name}={show(value)}"
 
 
+def parts(text: str) -> list[str]:
+    """What stands between the separators."""
+    return _SPLIT.split(text)
+
+
 def read(rules: Ruleset, text: object, named: bool = True) -> Item:
     """Everything in a line of kit text."""
     if not isinstance(text, str):
@@ -69,7 +74,7 @@ def read(rules: Ruleset, text: object, named: bool = True) -> Item:
     if len(text) > MOST_CHARACTERS:
         raise ArmorError(f"Kit text is limited to {MOST_CHARACTERS:,} characters; this has {len(text):,}.")
     items, problems = [], []
-    for part in _SPLIT.split(text):
+    for part in parts(text):
         try:
             items.append(rules.read_part(part, named))
         except ArmorError as error:

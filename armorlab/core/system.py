@@ -54,6 +54,14 @@ class Batch:
         at = np.flatnonzero(entries)
         return Batch(self.size, self.row[at], self.piece[at], self.magic[at], self.wear[at], self.options)
 
+    def kits(self, rows: Array) -> Batch:
+        """Only the kits in some rows, which must rise."""
+        place = np.full(self.size, -1)
+        place[rows] = np.arange(len(rows))
+        own = self.only(place[self.row] >= 0)
+        options = {name: column[rows] for name, column in self.options.items()}
+        return Batch(len(rows), place[own.row], own.piece, own.magic, own.wear, options)
+
     def pick(self, among: Array) -> tuple[Array, Array]:
         """For each kit, the one piece worn from a mask of the pieces table (or -1), and its magic."""
         chosen = among[self.piece]
@@ -158,6 +166,7 @@ class Combat(NamedTuple):
     `blow` takes the computed columns and the attack, and one call of `odds` may ask it for `most` attacks. From the
     situation and a kit's options, `implied` may give the `damage` to use when the caller gives none, and options to
     override. A system with its `own_bonus`, a field of its situation, uses that and neither `bonus` nor `damage`.
+    If `blow` reads nothing of a kit but some `stats`, and nothing of the rules but some `tables`, it may say so.
     """
 
     blow: Callable[[Ruleset, Columns, Attack], Blow]
@@ -167,6 +176,8 @@ class Combat(NamedTuple):
     implied: Callable[[Ruleset, Values, Values], Values] | None = None
     most: float = math.inf
     own_bonus: str = ""
+    stats: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
 
 
 class Natural(NamedTuple):

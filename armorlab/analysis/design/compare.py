@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeGuard
 
 import pandas as pd
 
 from armorlab.analysis.design import effects, samples
-from armorlab.analysis.design.effects import Change, Outfit, Side
+from armorlab.analysis.design.effects import Change, Side
 from armorlab.core import batches, kit_text, progress
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import several
@@ -54,43 +54,33 @@ class Altered(NamedTuple):
     text: str
 
 
-def _outfit(rules: Ruleset, other: Ruleset, text: str) -> Outfit | None:
-    # Finding what a name that these rules lack might have meant is slow, and nobody would read it.
-    for part in text.split("; ") if isinstance(text, str) else ():
-        is_foreign = part in other.positions and part not in rules.positions
-        if is_foreign and not rules.piece_names.get(part) and not rules.kit_names.get(part):
-            return None
-    try:
-        worn, options = kit_text.read(rules, text)
-        return Outfit(worn, kit_text.options_of(options))
-    except ArmorError:
-        return None
-
-
 class _Reader:
-    """Reads kit text under one of the rulesets. The latest kits are often asked for again."""
+    """Reads kit text under one of the rulesets."""
 
     def __init__(self, rules: Ruleset, other: Ruleset) -> None:
-        self._rules, self._other, self._latest = rules, other, dict[str, Outfit | None]()
+        self._rules, self._seen = rules, dict[str, kit_text.Item]()
+        lacking = other.positions.keys() - rules.positions.keys()
+        self._foreign = {name for name in lacking if not rules.piece_names.get(name) and not rules.kit_names.get(name)}
 
-    def outfits(self, texts: Sequence[str]) -> dict[str, Outfit]:
-        """Those of the kits that can be worn."""
-        if len(self._latest) > CHUNK:
-            self._latest.clear()
-        new = {text: _outfit(self._rules, self._other, text) for text in texts if text not in self._latest}
-        if read := {text: outfit for text, outfit in new.items() if outfit}:
-            refused = batches.illegal(self._rules, Side(self._rules, list(read.values())).batch)
-            names = list(read)
-            new |= {names[row]: None for row, _, _ in refused}
-        self._latest |= new
-        return {text: outfit for text in texts if (outfit := self._latest[text])}
+    def _is_hopeless(self, text: str) -> bool:
+        # Finding what a name that these rules lack might have meant is slow, and nobody would read it.
+        return len(text) > kit_text.MOST_CHARACTERS or not self._foreign.isdisjoint(text.split("; "))
+
+    def read(self, texts: Sequence[str]) -> tuple[Side, set[int]]:
+        """A kit for each text, and the places of those that cannot be worn, whose kits mean nothing."""
+        hopeless, problems = {i for i, text in enumerate(texts) if self._is_hopeless(text)}, batches.Problems()
+        readable = [NOTHING if i in hopeless else text for i, text in enumerate(texts)]
+        batch = batches.of_text(self._rules, readable, self._seen, problems)
+        refused = {int(row) for row, _, _ in [*problems, *batches.illegal(self._rules, batch)]}
+        return Side(self._rules, batch), hopeless | refused
 
 
 class _Comparison:
     def __init__(self, before: Ruleset, after: Ruleset) -> None:
         self.before, self.after = before, after
         self._old, self._new = _Reader(before, after), _Reader(after, before)
-        self.unworn: list[str] = []
+        self._touched = cache(self._touches)
+        self.unworn: dict[str, None] = {}
         """The kits so far that neither ruleset allows."""
 
     @cached_property
@@ -107,21 +97,32 @@ class _Comparison:
             return True
         return any(old.rows(table) != new.rows(table) for table in old.tables if table not in ("pieces", "kits"))
 
-    def _may_differ(self, old: Outfit, new: Outfit) -> bool:
-        return self.is_general or old != new or any(each.piece in self.edited for each in old.worn)
+    def _touches(self, part: str) -> bool:
+        """Whether a part of kit text names an edited piece, or means something else under each ruleset."""
+        old, new = (kit_text.read(rules, part) for rules in (self.before, self.after))
+        return old != new or any(each.piece in self.edited for each in old.worn)
+
+    def _may_differ(self, text: str) -> bool:
+        """For a kit that both rulesets allow."""
+        return self.is_general or any(map(self._touched, kit_text.parts(text)))
+
+    def _in_both(self, texts: Sequence[str]) -> tuple[Found, list[str], tuple[Side, Side]]:
+        """The kits that only one ruleset allows; then those of the rest that may differ, as text and under each."""
+        (old, not_old), (new, not_new) = self._old.read(texts), self._new.read(texts)
+        self.unworn |= dict.fromkeys(texts[i] for i in sorted(not_old & not_new))
+        found = {texts[i]: [Change(WEARABLE, i in not_new, i in not_old)] for i in not_old ^ not_new}
+        refused = not_old | not_new
+        both = [i for i, text in enumerate(texts) if i not in refused and self._may_differ(text)]
+        return found, [texts[i] for i in both], (old.only(both), new.only(both))
 
     def _of_chunk(self, texts: Sequence[str], depths: Mapping[str, int]) -> Found:
-        old, new = self._old.outfits(texts), self._new.outfits(texts)
-        self.unworn += [text for text in texts if text not in old and text not in new]
-        found = {text: [Change(WEARABLE, text in old, text in new)] for text in old.keys() ^ new.keys()}
-        both = [text for text in old if text in new and self._may_differ(old[text], new[text])]
+        found, both, sides = self._in_both(texts)
         if not both:
             return found
-        sides = Side(self.before, [old[text] for text in both]), Side(self.after, [new[text] for text in both])
         changes = effects.of_stats(*sides)
         attacked, worn = ([i for i, text in enumerate(both) if depths[text] >= depth] for depth in (ODDS, WEAR))
-        if effects.is_slow(self.before):
-            attacked = [i for i in attacked if i not in changes]
+        is_exposed = effects.exposed(*sides)
+        attacked = [i for i in attacked if is_exposed[i] and not (i in changes and effects.is_slow(self.before))]
         for probe, places in ((effects.of_odds, attacked), (effects.of_wear, worn)):
             for i, more in probe(*(side.only(places) for side in sides)).items():
                 changes.setdefault(places[i], []).extend(more)
@@ -141,9 +142,8 @@ class _Comparison:
         old, new = self.before, self.after
         both = [piece for piece in old.positions if piece in new.positions]
         tried = both if self.is_general else list(self.edited)
-        alone = list(self._old.outfits(tried).keys() & self._new.outfits(tried).keys())
-        outfits = [Outfit((kit_text.Worn(piece),), {}) for piece in alone]
-        changed = {alone[i] for i in effects.of_stats(Side(old, outfits), Side(new, outfits))} if alone else set()
+        _, alone, sides = self._in_both(tried or [NOTHING])
+        changed = {alone[i] for i in effects.of_stats(*sides)} if alone else set()
         unseen = (piece for piece in both if piece not in changed and (piece in self.edited or self._is_rewritten))
         changed |= set(islice(unseen, MOST_SLOW if effects.is_slow(old) else None))
         return [*(piece for piece in both if piece in changed), *sorted(set(old.positions) ^ set(new.positions))]
@@ -183,11 +183,11 @@ class _Comparison:
         """For each option, and for magic, some of the kits whose stats are alike, with that altered."""
         labels = {text: label for label, text in reversed(list(kits.items()))}
         differing = self.of(dict.fromkeys(labels, STATS))
-        quiet = sorted((text for text in kits.values() if text not in differing), key=lambda t: t not in self.edited)
-        outfits = [pair for pair in self._old.outfits(quiet).items() if self._may_differ(pair[1], pair[1])]
+        alike = (text for text in dict.fromkeys(kits.values()) if text not in differing and text not in self.unworn)
+        quiet = sorted(filter(self._may_differ, alike), key=lambda text: text not in self.edited)
         groups: dict[str, list[Altered]] = {}
-        for plain, outfit in outfits[:MOST_ALTERED]:
-            for option, words, text in samples.wearers(self.before, outfit):
+        for plain in quiet[:MOST_ALTERED]:
+            for option, words, text in samples.wearers(self.before, plain):
                 groups.setdefault(option, []).append(Altered(plain, f"{labels[plain]} ({words})", text))
         return list(groups.values())
 

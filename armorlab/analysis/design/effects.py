@@ -13,7 +13,6 @@ from armorlab.core import batches, dice, progress
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import Array, Field, show
 from armorlab.core.kit import Kit
-from armorlab.core.kit_text import Worn
 from armorlab.core.ruleset import Ruleset
 from armorlab.core.system import Batch, Columns, Values, Wear
 
@@ -25,13 +24,6 @@ ALIKE = 1e-9
 ODDS = ("hit", "mean_damage", "critical")
 """The odds that are listed whenever they differ. Any others are listed only where none of these does."""
 SPREAD, WEAKEN, RUIN = "damage_spread", "hits_to_weaken", "hits_to_ruin"
-
-
-class Outfit(NamedTuple):
-    """A kit's pieces and options. It is quicker to make than a kit."""
-
-    worn: tuple[Worn, ...]
-    options: Values
 
 
 class Change(NamedTuple):
@@ -58,15 +50,8 @@ class Side:
     """Some kits under one of the rulesets."""
 
     rules: Ruleset
-    outfits: Sequence[Outfit]
+    batch: Batch
     _faced: dict[Any, tuple[Batch, Columns]] = field(default_factory=dict)
-
-    @cached_property
-    def batch(self) -> Batch:
-        """The kits as arrays."""
-        return batches.of_kits(
-            self.rules, [each.worn for each in self.outfits], [each.options for each in self.outfits]
-        )
 
     @cached_property
     def columns(self) -> Columns:
@@ -75,21 +60,19 @@ class Side:
 
     def only(self, places: Sequence[int]) -> "Side":
         """Some of the kits."""
-        return self if len(places) == len(self.outfits) else Side(self.rules, [self.outfits[i] for i in places])
+        return self if len(places) == self.batch.size else Side(self.rules, self.batch.kits(np.array(places, int)))
 
     @cached_property
     def _wearers(self) -> tuple[list[Values], Array]:
         """The different sets of options, and which of them each kit has."""
-        seen: dict[tuple[Any, ...], int] = {}
-        which = [seen.setdefault(tuple(each.options.items()), len(seen)) for each in self.outfits]
-        defaults = {name: option.default for name, option in self.rules.options.items()}
-        return [defaults | dict(given) for given in seen], np.array(which)
+        kits, which = batches.distinct(self.rules, self.batch.only(np.zeros(len(self.batch.row), dtype=bool)))
+        return [options for _, options in kits], which
 
     def facing(self, situation: Values) -> tuple[Batch, Columns, Array]:
         """The kits with the options that a situation implies, their stats, and the damage roll that each meets."""
-        wearers, which = self._wearers
         if fights.combat(self.rules).implied is None:
-            return self.batch, self.columns, np.full(len(which), fights.USUAL_DAMAGE)
+            return self.batch, self.columns, np.full(self.batch.size, fights.USUAL_DAMAGE)
+        wearers, which = self._wearers
         faced = [fights.facing(self.rules, situation, options) for options in wearers]
         damage = np.array([options.get("damage", fights.USUAL_DAMAGE) for options in faced])[which]
         key = tuple(tuple(options[name] for options in faced) for name in self.rules.options)
@@ -185,10 +168,19 @@ def _by_headline(side: Side) -> list[list[int]]:
     return list(groups.values())
 
 
+def exposed(before: Side, after: Side) -> Array:
+    """Which kits may meet other odds: all of them, unless the system says what its attacks read."""
+    old, new = before.rules, after.rules
+    combat = old.system.combat
+    if combat is None or not combat.stats or any(old.rows(name) != new.rows(name) for name in combat.tables):
+        return np.ones(before.batch.size, dtype=bool)
+    return np.any([before.columns[name] != after.columns[name] for name in combat.stats], axis=0)
+
+
 def of_odds(before: Side, after: Side) -> Changes:
     """For each kit, the odds that differ under the first attack that tells the rulesets apart."""
     found: Changes = {}
-    if not (before.outfits and before.rules.system.combat and after.rules.system.combat):
+    if not (before.batch.size and before.rules.system.combat and after.rules.system.combat):
         return found
     known = fights.situation_fields(after.rules)
     for given, bonus, bonuses in (attack for attack in _attacks(before.rules) if attack[0].keys() <= known.keys()):
@@ -200,7 +192,7 @@ def of_odds(before: Side, after: Side) -> Changes:
                 with suppress(ArmorError):
                     some = _under_attack(before.only(places), after.only(places), given, bonus, bonuses, {})
                     found = {places[i]: changes for i, changes in some.items()} | found
-        if len(found) == len(before.outfits):
+        if len(found) == before.batch.size:
             break
     return found
 
@@ -212,11 +204,12 @@ def _wear(rules: Ruleset) -> Wear:
 
 def _settled(side: Side) -> Side:
     """The kits as a battle finds them: without what wear has already destroyed."""
-    outfits, broken = list(side.outfits), np.unique(side.batch.row[~side.columns["kept"]]).tolist()
-    for i in broken:
-        kit = Kit(side.rules, *outfits[i]).settled()
-        outfits[i] = Outfit(kit.worn, kit.given)
-    return Side(side.rules, outfits) if broken else side
+    if side.columns["kept"].all():
+        return side
+    different, which = batches.distinct(side.rules, side.batch)
+    settled = [Kit(side.rules, *each).settled() for each in different]
+    kits = [settled[i] for i in which.tolist()]
+    return Side(side.rules, batches.of_kits(side.rules, [kit.worn for kit in kits], [kit.given for kit in kits]))
 
 
 class _Decay:
@@ -275,7 +268,7 @@ def _wearing_out(before: Side, after: Side, counts: Array) -> Iterator[list[Chan
 def of_wear(before: Side, after: Side) -> Changes:
     """The hits that weaken each kit and that ruin it; or, if it lasts alike, how it first differs as it wears."""
     found: Changes = {}
-    if not (before.outfits and before.rules.system.wears and after.rules.system.wears):
+    if not (before.batch.size and before.rules.system.wears and after.rules.system.wears):
         return found
     before, after, stat = _settled(before), _settled(after), _wear(before.rules).stat
     counts = np.maximum(before.columns[stat], after.columns[stat]) + 1

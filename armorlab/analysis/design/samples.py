@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from armorlab.analysis.design import effects
-from armorlab.analysis.design.effects import Outfit
 from armorlab.analysis.search import answers
 from armorlab.core import kit_text
 from armorlab.core.fields import Field, show
@@ -35,15 +35,23 @@ def _enchanted(rules: Ruleset, worn: Sequence[Worn], most: int) -> list[Worn]:
     return [each._replace(magic=min(int(rules.max_magic[rules.positions[each.piece]]), most)) for each in worn]
 
 
-def wearers(rules: Ruleset, outfit: Outfit) -> Iterator[tuple[str, str, str]]:
+@per_ruleset
+def _alterations(rules: Ruleset) -> list[tuple[str, Any, str]]:
+    """Each option with each value that is worth trying, and that in words."""
+    every = [(option, value) for option in _options(rules) for value in effects.tried(option)]
+    return [(option.name, value, f"{option.label or option.name}: {option.worded(value)}") for option, value in every]
+
+
+def wearers(rules: Ruleset, text: str) -> Iterator[tuple[str, str, str]]:
     """The same kit with one thing about it altered: that thing, the alteration in words, and the kit's text."""
-    for option in _options(rules):
-        for value in effects.tried(option):
-            text = kit_text.write(outfit.worn, {**outfit.options, option.name: value})
-            yield option.name, f"{option.label or option.name}: {option.worded(value)}", text
+    worn, pairs = kit_text.read(rules, text)
+    pieces, options = list(map(str, worn)), kit_text.options_of(pairs)
+    for name, value, words in _alterations(rules):
+        yield name, words, kit_text.write(pieces, {**options, name: value})
     for most in (1, MOST_MAGIC):
-        if magic := max((each.magic for each in _enchanted(rules, outfit.worn, most)), default=0):
-            yield "magic", f"magic +{magic}", kit_text.write(_enchanted(rules, outfit.worn, most), outfit.options)
+        enchanted = _enchanted(rules, worn, most)
+        if magic := max((each.magic for each in enchanted), default=0):
+            yield "magic", f"magic +{magic}", kit_text.write(enchanted, options)
 
 
 def assorted(rules: Ruleset, count: int, holding: Sequence[str]) -> Iterator[str]:

@@ -94,7 +94,7 @@ FULL = Table(
     copied=True,
 )
 CONSTANTS = Table("attack_constants", tables.constants().fields, closed=True, positive=("summary_top",), since=2)
-_per_attack_tables = per_tables(WEAPONS.name, SUMMARIES.name, FULL.name, CONSTANTS.name)
+NAMES = (WEAPONS.name, SUMMARIES.name, FULL.name, CONSTANTS.name)
 
 
 class Results(NamedTuple):
@@ -138,7 +138,7 @@ def _from_summary(rows: list[tuple[int, int, Mapping[str, Any]]], top: int) -> R
     return Results(hits, severity, True)
 
 
-@_per_attack_tables
+@per_tables(*NAMES)
 def results(rules: Ruleset) -> dict[str, Results]:
     """Each weapon's table. One that is there in full is used in place of its summary."""
     top = rules.rows(CONSTANTS.name)["summary_top"]["value"]
@@ -155,7 +155,7 @@ def breaks(spans: Iterable[tuple[int, int]]) -> Iterable[str]:
             yield f"no row has the totals between {high} and {next_low}"
 
 
-@_per_attack_tables
+@per_tables(*NAMES)
 def faults(rules: Ruleset) -> tuple[str, ...]:
     """What would leave an attack with no result, or with two."""
     return tuple(_faults(rules))

@@ -70,4 +70,11 @@ def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     )
 
 
-COMBAT = Combat(blow, (WEAPON, OB), origin="inferred", own_bonus="ob")
+COMBAT = Combat(
+    blow,
+    (WEAPON, OB),
+    origin="inferred",
+    own_bonus="ob",
+    stats=("armor_type", "db", "missile_db"),
+    tables=attack_tables.NAMES,
+)
