@@ -1,6 +1,5 @@
 """The wardrobe's box for loot: what each find would do to the kit, and a button to put it on."""
 
-import re
 from functools import partial
 from textwrap import shorten
 from typing import Any
@@ -20,7 +19,7 @@ MOST_BUTTONS = 12
 
 
 def _parts(text: str) -> list[str]:
-    return [part.strip() for part in re.split(f"[{kit_text.SEPARATORS}]", text) if part.strip()]
+    return [part.strip() for part in kit_text.parts(text) if part.strip()]
 
 
 class Loot:

@@ -1,7 +1,6 @@
 """A party's members: who wears what, through battles and repairs."""
 
 import os
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -96,9 +95,9 @@ class Party(RosterPanel):
         if row not in roster.refused:
             return roster.kit(row), ""
         parts = []
-        for part in re.split(f"[{kit_text.SEPARATORS}]", roster.as_typed(row)):
+        for part in kit_text.parts(roster.as_typed(row)):
             named = None if rules.piece_names.get(part) else rules.kit_names.get(part)
-            parts += re.split(f"[{kit_text.SEPARATORS}]", rules.rows("kits")[named]["pieces"]) if named else [part]
+            parts += kit_text.parts(rules.rows("kits")[named]["pieces"]) if named else [part]
         return wearable_part(rules, ";".join(parts))
 
     def _row(self) -> int:

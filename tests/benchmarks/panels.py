@@ -3,7 +3,7 @@
 import random
 import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -47,6 +47,7 @@ PANELS = {
         "Show in the chart",
     ),
     "house_rules, changing a rule of piecemeal": (f"house_rules({P})", "New value"),
+    "house_rules, one random rule of piecemeal after another": ("wandering(SEED)", "New value"),
     "house_rules, changing a rule of adnd": ("house_rules(al.load('adnd'))", "New value"),
     "what_if": ("what_if(variations())", "Hits per wear"),
     "best_kit, with a new search": (f"best_kit({P})", "Must wear"),
@@ -112,6 +113,39 @@ def protect(rules):
     return Protect(desk_for("protect", rules)).begin()
 
 
+def random_rules(seed):
+    """A legal change of a whole number for each move, as its table, row, column and value. They add up."""
+    rng, rules, found = random.Random(seed), al.load("piecemeal"), []
+    tables = [table for table in rules.system.tables if rules.rows(table.name)]
+    while len(found) < WARM_UP + MOVES:
+        table = rng.choice(tables)
+        key, column = rng.choice(list(rules.rows(table.name))), rng.choice(table.fields[1:]).name
+        old = rules.rows(table.name)[key][column]
+        if type(old) in (int, float):
+            value = round(old) + rng.choice([-3, -2, -1, 1, 2, 3])
+            with suppress(al.ArmorError):
+                if not found or value != found[-1][-1]:  # the same text again would be no move
+                    rules = rules.amend(**{table.name: {key: {column: value}}})
+                    found.append((table.name, key, column, value))
+    return found
+
+
+def wandering(seed):
+    """The Rules panel, which turns to the next of the `random_rules` once each is changed."""
+    panel, cells = al.panels.house_rules(al.load("piecemeal")), iter(random_rules(seed))
+    editors, keep = panel._editors, panel._editors._keep
+
+    def turn():
+        for label, value in zip(("Table", "Row", "Column"), next(cells, ()), strict=False):
+            panel.controls[label].value = value
+            editors.follow(panel.rules)
+
+    with panel.quietly():
+        turn()
+    editors._keep = lambda rules, what: (keep(rules, what), turn())
+    return panel
+
+
 def variations():
     """Rows for the `what_if` panel."""
 
@@ -131,7 +165,7 @@ def opened(chromium, server, code, seed):
     """A notebook that runs some code, with a kernel and a campaign folder of its own."""
     setup = f"import sys; sys.path.append({str(ROOT)!r}); SEED = {seed}\n"
     setup += "import armorlab as al; from armorlab.panels import *; from tests import defined, generate\n"
-    setup += "from tests.benchmarks.panels import floor, protect, rebuilt, variations\n"
+    setup += "from tests.benchmarks.panels import floor, protect, rebuilt, variations, wandering\n"
     folder = Path(mkdtemp(dir=server["root_dir"]))
     shutil.copy(ROOT / "notebooks/party.csv", folder)
     browser.write_notebook(folder / "timed.ipynb", setup + code)
@@ -142,6 +176,8 @@ def moves(chromium, server, control, seed, **codes):
     """The median and 95th percentile for each kind of `DRAWN`. They move in turns, so all meet the same machine."""
     typed = map(str, range(40, 90)) if control == "New value" else al.load("piecemeal").positions
     texts = random.Random(seed).sample(list(typed), WARM_UP + MOVES)
+    if "wandering" in codes.get("panel", ""):
+        texts = [str(value) for *_, value in random_rules(seed)]
     with ExitStack() as stack:
         pages = {kind: stack.enter_context(opened(chromium, server, code, seed)) for kind, code in codes.items()}
         for kind, page in pages.items():

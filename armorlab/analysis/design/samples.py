@@ -32,7 +32,8 @@ def _options(rules: Ruleset) -> list[Field]:
 
 
 def _enchanted(rules: Ruleset, worn: Sequence[Worn], most: int) -> list[Worn]:
-    return [each._replace(magic=min(int(rules.max_magic[rules.positions[each.piece]]), most)) for each in worn]
+    limits = rules.max_magic[[rules.positions[each.piece] for each in worn]].tolist()
+    return [Worn(each.piece, min(limit, most), each.wear, each.lost) for each, limit in zip(worn, limits, strict=True)]
 
 
 @per_ruleset

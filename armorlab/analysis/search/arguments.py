@@ -1,6 +1,5 @@
 """Reading what a user asks of a search, as a `Query`."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -140,7 +139,7 @@ def _materials(rules: Ruleset) -> list[str]:
 
 
 def _parts(text: str) -> list[str]:
-    return [part.strip() for part in re.split(f"[{kit_text.SEPARATORS}]", text) if part.strip()]
+    return [part.strip() for part in kit_text.parts(text) if part.strip()]
 
 
 def _left_out(rules: Ruleset, exclude: Gear | None, materials: Places | None) -> tuple[list[str], list[str]]:

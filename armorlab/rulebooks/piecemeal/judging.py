@@ -162,15 +162,19 @@ def _by_base(rules: Ruleset, batch: Batch) -> Array:
     return totals.reshape(-1, count)[:, :-1]
 
 
-def _governing(rules: Ruleset, batch: Batch, by_base: Array) -> Array:
+def _counts(batch: Batch) -> Array:
+    return np.bincount(batch.row, minlength=batch.size)
+
+
+def _governing(rules: Ruleset, counts: Array, by_base: Array) -> Array:
     found, fresh_av = lookup(rules), by_base.sum(axis=1).astype(np.int64)
     rank = np.where(by_base >= found.minimum[:-1], precedence(rules, fresh_av), np.iinfo(np.int64).max)
-    return np.where(np.bincount(batch.row, minlength=batch.size) > 0, rank.argmin(axis=1), len(found.bases) - 1)
+    return np.where(counts > 0, rank.argmin(axis=1), len(found.bases) - 1)
 
 
 def undamaged_base(rules: Ruleset, batch: Batch) -> Array:
     """Each kit's base before wear destroys anything."""
-    return _governing(rules, batch, _by_base(rules, batch))
+    return _governing(rules, _counts(batch), _by_base(rules, batch))
 
 
 def _survivors(rules: Ruleset, batch: Batch) -> Columns:
@@ -178,21 +182,23 @@ def _survivors(rules: Ruleset, batch: Batch) -> Columns:
     found, base_of = lookup(rules), piece_base(rules)[batch.piece]
     worn = np.maximum(rules.column("pieces", "av")[batch.piece] - batch.wear, 0)
     spent = (batch.wear > 0) & (worn == 0)
-    kept, left = np.ones(len(worn), dtype=bool), batch
+    kept, counts = np.ones(len(worn), dtype=bool), _counts(batch)
+    by_base, worn_av = _by_base(rules, batch), batch.sum(worn)
     wear = given = batch.options["wear"] + batch.options["lost"]
     while True:
-        by_base, worn_av = _by_base(rules, left), batch.sum(worn)
-        base = _governing(rules, left, by_base)
+        base = _governing(rules, counts, by_base)
         fatal = worn_av - found.minimum[base] + rules.constant("destroyed_at")  # the wear that destroys the base
         ruined = (found.minimum[base] > 0) & (np.minimum(wear, worn_av) >= fatal)
         if ruined.any():
-            gone = kept & ruined[batch.row] & (base_of == base[batch.row])
-            wear = wear - np.minimum(np.maximum(fatal, 0), batch.sum(worn * gone))
+            gone = kept & (base_of == np.where(ruined, base, -1)[batch.row])
         elif not (gone := kept & spent).any():
             shares = {"wear_left": np.minimum(wear, worn_av), "wear_taken": given - wear}
             return shares | {"kept": kept, "base_row": base, "by_base": by_base, "worn_av": worn_av}
-        kept, worn = kept & ~gone, worn * ~gone
-        left = batch.only(kept)
+        lost = batch.only(gone)
+        lost_av = lost.sum(worn[gone])  # a piece that is spent has none, and so takes no wear with it
+        wear = wear - np.minimum(np.maximum(fatal, 0), lost_av)
+        kept, counts = kept & ~gone, counts - _counts(lost)
+        by_base, worn_av = by_base - _by_base(rules, lost), worn_av - lost_av
 
 
 def compute(rules: Ruleset, batch: Batch) -> Columns:
@@ -204,7 +210,7 @@ def compute(rules: Ruleset, batch: Batch) -> Columns:
     result = state | penalties(rules, row, batch.options["skill"], _burden_row(rules, left, row))
     arm_covering = left.total(piece_arm(rules))
     magical = left.only(left.magic > 0)
-    magic = magical.sum(magical.magic) / np.maximum(np.bincount(magical.row, minlength=batch.size), 1)
+    magic = magical.sum(magical.magic) / np.maximum(_counts(magical), 1)
     wear_modifier = np.maximum(found.minimum[base] - av, 0) * rules.constant("db_per_point")
     result |= defenses(rules, batch.options, result["quickness_penalty"], magic, wear_modifier)
     return result | missile_modifiers(rules, arm_covering) | {
