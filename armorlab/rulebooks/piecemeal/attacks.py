@@ -38,32 +38,38 @@ def _totals(reaching: Array, modifiers: Array, top: int) -> Array:
     return at_least - np.pad(at_least[:, 1:], ((0, 0), (0, 1)))
 
 
+def _chances_of(results: Array, chances: Array, count: int) -> Array:
+    """Row for row, the chance of each of `count` results, from the result and the chance of each total."""
+    places = results + count * np.arange(len(results))[:, None]
+    return np.bincount(places.ravel(), chances.ravel(), count * len(results)).reshape(-1, count)
+
+
 def blow(rules: Ruleset, c: Columns, attack: Attack) -> Blow:
     """The hits and criticals of one attack at each OB. Only the armor type and the DB matter."""
     name = attack.situation["weapon"]
     weapon, table = rules.rows("weapons")[name], attack_tables.results(rules)[name]
+    if lacking := set(c["armor_type"].tolist()) - table.hits.keys():
+        raise ArmorError(f"The table of {name!r} has no armor type {min(lacking)}, so there are no odds for it.")
+    hits, rank = (np.array(list(each.values())) for each in (table.hits, table.severity))
+    column = np.searchsorted(list(table.hits), c["armor_type"])
     db = np.floor(c["missile_db" if weapon["missile"] else "db"] + 0.5).astype(np.int64)
-    modifiers, which = np.unique(attack.bonus - db[:, None], return_inverse=True)
-    open_from = rules.rows("attack_constants")["open_ended_from"]["value"]
-    chances = _totals(_reaching(weapon["fumble"], open_from), modifiers, len(next(iter(table.hits.values()))) - 1)
 
-    most_hits = max(int(column.max()) for column in table.hits.values())
-    ranks = max(USUAL_SEVERITIES, *(int(column.max()) for column in table.severity.values()))
-    harm, severity = np.zeros((*which.shape, most_hits + 1)), np.zeros((*which.shape, ranks + 1))
-    for armor_type in np.unique(c["armor_type"]).tolist():
-        if armor_type not in table.hits:
-            raise ArmorError(f"The table of {name!r} has no armor type {armor_type}, so there are no odds for it.")
-        wearing, hits, rank = c["armor_type"] == armor_type, table.hits[armor_type], table.severity[armor_type]
-        landed = chances * ((hits > 0) | (rank > 0))
-        harm[wearing] = (landed @ np.eye(most_hits + 1)[hits])[which[wearing]]
-        severity[wearing] = (landed @ np.eye(ranks + 1)[rank])[which[wearing]]
+    # Each case is a modifier and a column of the table, and is worked out once.
+    modifiers, modifier = np.unique(attack.bonus - db[:, None], return_inverse=True)
+    cases, which = np.unique(modifier * len(hits) + column[:, None], return_inverse=True)
+    modifier, column = np.divmod(cases, len(hits))
+    open_from = rules.rows("attack_constants")["open_ended_from"]["value"]
+    landed = _totals(_reaching(weapon["fumble"], open_from), modifiers, hits.shape[1] - 1)[modifier]
+    landed *= ((hits > 0) | (rank > 0))[column]
+    ranks = max(USUAL_SEVERITIES, int(rank.max()))
+    harm = _chances_of(hits[column], landed, int(hits.max()) + 1)
+    severity = _chances_of(rank[column], landed, ranks + 1)[which]
 
     hit = harm.sum(axis=-1)
-    harm /= np.where(hit > 0, hit, 1)[..., None]
     criticals = {f"critical_{SEVERITIES[i].lower()}": severity[..., i + 1] for i in range(ranks)}
     return Blow(
-        hit,
-        harm,
+        hit[which],
+        (harm / np.where(hit > 0, hit, 1)[:, None])[which],
         extras={"critical": severity[..., 1:].sum(axis=-1), **criticals},
         origin="inferred" if table.is_summary else "house",
         note=f"{FROM_SUMMARY} {HITS_ALONE}" if table.is_summary else HITS_ALONE,
