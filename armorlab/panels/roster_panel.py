@@ -184,6 +184,8 @@ class RosterPanel(KeepingPanel):
         else:
             if len(own.document.grids) == 1:  # it holds the old party and nothing else
                 own = replace(RosterSheet.blank(path.name, self._rules), lenient=True)
+            else:
+                upload.roster.check()  # rows are matched up by their kits, so each must be understood
             frame = upload.roster.typed_frame() if upload.roster.refused else upload.roster.frame()
             kept = Upload(name, data, upload.document.encoding)
             version = self._version_of(own.with_frame(frame, whole=True), what, kept)

@@ -1,5 +1,6 @@
 """Controls that change rules on the page: one cell, a setting, or a weapon's attack table."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ from armorlab.panels import controls
 from armorlab.panels.file_panel import KeepingPanel
 from armorlab.render import html
 from armorlab.rulebooks.piecemeal import weapon_files
+
+_NAME_OR_QUOTE = re.compile(r"""\w+_\w+|(?<!\w)'[^']*'|"[^"]*\"""")
 
 
 def column_title(book: Ruleset, field: Field) -> str:
@@ -53,10 +56,20 @@ class RuleEditors:
 
     def _set_cell(self, typed: str) -> None:
         rules, table, key, field = self._rules(), self._table.value, self._row.value, self._field
-        after = amendments.amend(rules, None, {table: {key: {field.name: typed.strip() or None}}})
+        try:
+            after = amendments.amend(rules, None, {table: {key: {field.name: typed.strip() or None}}})
+        except ArmorError as error:
+            raise ArmorError(self._as_labelled(str(error))) from None
         if after != rules:
             old, new = (show(each.rows(table)[key][field.name]) or "nothing" for each in (rules, after))
             self._keep(after, f"{column_title(rules, field)} of {spoken(key)} changed from {old} to {new}.")
+
+    def _as_labelled(self, refusal: str) -> str:
+        """A refusal with the controls' words for tables and columns. What it quotes, the user may have typed."""
+        fields = [field for table in self._tables.values() for field in table.fields]
+        words = {field.name: cells.in_sentence(column_title(self._book, field)) for field in fields}
+        words |= {name: spoken(name) for name in self._tables}
+        return _NAME_OR_QUOTE.sub(lambda found: words.get(found[0], found[0]), refusal)
 
     @property
     def _field(self) -> Field:

@@ -182,3 +182,25 @@ def test_a_roster_may_be_a_path_and_hold_kits_that_only_one_ruleset_allows(tmp_p
     path.write_text("name,pieces\nAda,trol hide\n")
     with pytest.raises(al.ArmorError, match=r"Ada.*Did you mean 'troll hide'"):
         al.compare(book, mine, path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"weapons": {"mace": {"fumble": 9}}},
+        {"attack_summaries": {"long bow: 14": {"first_total": 40}}},
+        {"attack_constants": {"open_ended_from": 80}},
+        {"shields": {"wall": {"missile_db": 70}}},
+        {"shields": {"wall": {"melee_db": 70}}},
+        {"armor_types": {14: {"min_av": 125}}},
+        {"materials": {"mail": {"elbows": 30}}},
+    ],
+)
+def test_no_change_of_odds_is_missed_by_sparing_kits_the_attacks(piecemeal, change):
+    mine, text = (
+        piecemeal.amend(**change),
+        "leather hauberk; leather calf boots; mail mantle; mail hauberk; wall shield",
+    )
+    old, new = (al.odds(rules.wear(text), **FIGHTS["piecemeal"]).mean_damage for rules in (piecemeal, mine))
+    listed = al.compare(piecemeal, mine, [text]).stat.str.startswith("mean_damage").any()
+    assert listed == (not np.allclose(old, new)) == ("materials" not in change)

@@ -17,6 +17,7 @@ from tests.benchmarks.plain_cp_sat import Plain
 @pytest.fixture(params=[0, 600, near_best.MOST_WORK], ids=["solving", "both", "listing"])
 def method(request, monkeypatch):
     monkeypatch.setattr(near_best, "MOST_WORK", request.param)
+    near_best._first.cache_clear()  # or one method would be given another's answers
 
 
 @pytest.fixture(scope="module")

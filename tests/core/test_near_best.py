@@ -34,6 +34,12 @@ def test_every_choice_comes_once_and_in_order_whatever_the_rates(rates, monkeypa
     assert min(counts) == 0 and max(counts) > 500
 
 
+def test_the_first_choice_is_right_when_asked_for_again():
+    for seed in [*range(40), *range(40)]:
+        given, expected = puzzle(seed)
+        assert [each.tolist() for each in near_best.first(*given)] == expected[:1]
+
+
 @pytest.mark.parametrize("cost", [0, 2**50])
 def test_too_many_ties_and_sums_too_large_are_left_to_a_solver(cost):
     slots = np.repeat(np.arange(30), 2)

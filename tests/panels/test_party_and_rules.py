@@ -347,6 +347,22 @@ def test_an_upload_that_the_file_cannot_hold_is_kept_beside_it(piecemeal):
     assert al.campaign().party_files("piecemeal") == {"Wolves": path}
 
 
+def test_a_misspelt_upload_to_a_workbook_of_several_sheets_is_refused_by_its_row(piecemeal):
+    page = app_at("Party").page
+    upload(page, "ours.xlsx", workbook_with_loot())
+    said = upload(page, "new.csv", b"name,pieces\nBo,cloth cap\nCy,scale vets\n")
+    assert "new.csv" in said and "row 3" in said and "scale vest" in said
+    assert page.kits == {"Ann": piecemeal.wear("mail hauberk")}
+
+
+def test_a_refused_rule_is_told_in_the_words_of_the_controls():
+    page = app_at("Rules").page
+    for label, value in {"Table": "armor_types", "Row": 14, "Column": "min_av"}.items():
+        page.controls[label].value = value
+    assert "In armor types, armor type 15 has min AV 156." in move(page, new_value="200")
+    assert "min_av" in move(page, new_value="min_av")
+
+
 def test_undoing_a_mend_does_not_say_that_a_piece_was_left_off(piecemeal, harsh):
     party_file(piecemeal, "Wolves", Ann=piecemeal.wear("mail cowl", "mail hauberk"), Bo=piecemeal.wear("cloth cap"))
     page = al.panels.party(harsh, "parties/piecemeal/Wolves.csv")
