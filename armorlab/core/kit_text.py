@@ -109,6 +109,12 @@ def _called(rules: Ruleset) -> str:
     return rules.name if rules.title.lower() == rules.name else rules.title
 
 
+def vocabulary(rules: Ruleset) -> list[Any]:
+    """All of the rules that `item` goes by, and the order of the pieces."""
+    named = list(rules.positions), rules.rows("kits"), list(rules.aliases.items())
+    return [*named, rules.options, rules.max_magic.tolist(), rules.system.wears]
+
+
 def item(rules: Ruleset, text: str, named: bool = True) -> Item:
     """The meaning of one part of kit text. A named kit cannot hold another, so `named` is off inside one."""
     text = " ".join(text.split())

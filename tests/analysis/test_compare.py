@@ -204,3 +204,15 @@ def test_no_change_of_odds_is_missed_by_sparing_kits_the_attacks(piecemeal, chan
     old, new = (al.odds(rules.wear(text), **FIGHTS["piecemeal"]).mean_damage for rules in (piecemeal, mine))
     listed = al.compare(piecemeal, mine, [text]).stat.str.startswith("mean_damage").any()
     assert listed == (not np.allclose(old, new)) == ("materials" not in change)
+
+
+@pytest.mark.parametrize(
+    ("change", "text", "stat"),
+    [
+        ({"kits": {"knight": {"pieces": "cloth cap"}}}, "knight", "armor_type"),
+        ({"remove": {"shields": ["wall"]}}, "cloth cap; wall shield", "wearable"),
+        ({"pieces": {"mail hauberk": {"av": 1}}}, "mail hauberk +50", "wearable"),
+    ],
+)
+def test_text_that_means_something_else_under_house_rules_is_read_anew(piecemeal, change, text, stat):
+    assert stat in al.compare(piecemeal, piecemeal.amend(**change), [text]).stat.tolist()

@@ -11,7 +11,8 @@ import pandas as pd
 
 from armorlab.analysis.design import effects, samples
 from armorlab.analysis.design.effects import Change, Side
-from armorlab.core import batches, kit_text, progress
+from armorlab.analysis.design.reading import Readers
+from armorlab.core import kit_text, progress
 from armorlab.core.errors import ArmorError
 from armorlab.core.fields import several
 from armorlab.core.kit import Kit
@@ -54,31 +55,10 @@ class Altered(NamedTuple):
     text: str
 
 
-class _Reader:
-    """Reads kit text under one of the rulesets."""
-
-    def __init__(self, rules: Ruleset, other: Ruleset) -> None:
-        self._rules, self._seen = rules, dict[str, kit_text.Item]()
-        lacking = other.positions.keys() - rules.positions.keys()
-        self._foreign = {name for name in lacking if not rules.piece_names.get(name) and not rules.kit_names.get(name)}
-
-    def _is_hopeless(self, text: str) -> bool:
-        # Finding what a name that these rules lack might have meant is slow, and nobody would read it.
-        return len(text) > kit_text.MOST_CHARACTERS or not self._foreign.isdisjoint(text.split("; "))
-
-    def read(self, texts: Sequence[str]) -> tuple[Side, set[int]]:
-        """A kit for each text, and the places of those that cannot be worn, whose kits mean nothing."""
-        hopeless, problems = {i for i, text in enumerate(texts) if self._is_hopeless(text)}, batches.Problems()
-        readable = [NOTHING if i in hopeless else text for i, text in enumerate(texts)]
-        batch = batches.of_text(self._rules, readable, self._seen, problems)
-        refused = {int(row) for row, _, _ in [*problems, *batches.illegal(self._rules, batch)]}
-        return Side(self._rules, batch), hopeless | refused
-
-
 class _Comparison:
     def __init__(self, before: Ruleset, after: Ruleset) -> None:
         self.before, self.after = before, after
-        self._old, self._new = _Reader(before, after), _Reader(after, before)
+        self._readers = Readers(before, after)
         self._touched = cache(self._touches)
         self.unworn: dict[str, None] = {}
         """The kits so far that neither ruleset allows."""
@@ -108,7 +88,7 @@ class _Comparison:
 
     def _in_both(self, texts: Sequence[str]) -> tuple[Found, list[str], tuple[Side, Side]]:
         """The kits that only one ruleset allows; then those of the rest that may differ, as text and under each."""
-        (old, not_old), (new, not_new) = self._old.read(texts), self._new.read(texts)
+        (old, not_old), (new, not_new) = self._readers.read(texts)
         self.unworn |= dict.fromkeys(texts[i] for i in sorted(not_old & not_new))
         found = {texts[i]: [Change(WEARABLE, i in not_new, i in not_old)] for i in not_old ^ not_new}
         refused = not_old | not_new
