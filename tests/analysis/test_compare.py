@@ -207,12 +207,13 @@ def test_no_change_of_odds_is_missed_by_sparing_kits_the_attacks(piecemeal, chan
 
 
 @pytest.mark.parametrize(
-    ("change", "text", "stat"),
+    ("system", "change", "text", "stat"),
     [
-        ({"kits": {"knight": {"pieces": "cloth cap"}}}, "knight", "armor_type"),
-        ({"remove": {"shields": ["wall"]}}, "cloth cap; wall shield", "wearable"),
-        ({"pieces": {"mail hauberk": {"av": 1}}}, "mail hauberk +50", "wearable"),
+        ("piecemeal", {"kits": {"knight": {"pieces": "cloth cap"}}}, "knight", "armor_type"),
+        ("piecemeal", {"remove": {"shields": ["wall"]}}, "cloth cap; wall shield", "wearable"),
+        ("adnd", {"pieces": {"leather": {"max_magic": 1}}}, "leather +3", "wearable"),
     ],
 )
-def test_text_that_means_something_else_under_house_rules_is_read_anew(piecemeal, change, text, stat):
-    assert stat in al.compare(piecemeal, piecemeal.amend(**change), [text]).stat.tolist()
+def test_text_that_means_something_else_under_house_rules_is_read_anew(system, change, text, stat):
+    book = al.load(system)
+    assert stat in al.compare(book, book.amend(**change), [text]).stat.tolist()
